@@ -1,0 +1,1 @@
+"""One small class per device: it sets a state and confirms it."""

@@ -1,0 +1,1 @@
+"""One physical world, and the device side of each wire."""

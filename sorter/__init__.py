@@ -1,0 +1,1 @@
+"""The application: control loop, records, panel, service and command line."""

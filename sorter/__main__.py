@@ -1,0 +1,3 @@
+from sorter.cli import main
+
+main(prog_name="sorter")
