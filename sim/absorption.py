@@ -59,10 +59,10 @@ def _typical_absorbance() -> NDArray[np.float64]:
 
 _TILT = (WAVELENGTHS - 1150) / 250
 # Past 1400 nm water stops the light in the pupa: what arrives went round it, through the shell.
-_THROUGH_PUPA = 1 / (1 + np.exp((WAVELENGTHS - 1375) / 12))
+_THROUGH_PUPA = np.sin(np.pi / 2 * np.clip((1395 - WAVELENGTHS) / 70, 0, 1)) ** 2
 _WATER = _bands((975, 28, 0.25), (1195, 45, 0.55), (1450, 60, 2.0))
 _FAT = _bands((930, 12, 0.25), (1040, 18, 0.12), (1168, 12, 0.2), (1212, 14, 0.6), (1392, 14, 0.3))
-_YOLK = 0.004 * _bands(
+_YOLK = 0.0033 * _bands(
     *[(nm, 9, 1.0) for nm in (910, 958, 1002, 1058, 1104, 1142, 1188, 1246, 1290, 1334)]
 )
 _SILK = _bands(
@@ -81,7 +81,7 @@ _INGREDIENTS = {
 # One standard deviation of each thing that differs between cocoons but says nothing about them.
 _POSE = (0.025 + 0 * _TILT, 0.008 * _TILT, 0.003 * _TILT**2)
 _DAMP_SHELL = 0.01 * _WATER
-_TRACES = [_bands((nm, 10, 0.002)) for nm in range(900, 1700, 20)]
+_TRACES = [_bands((nm, 7, 0.0014)) for nm in range(895, 1705, 10)]
 
 _BASIS = np.array(
     [_typical_absorbance(), *map(_INGREDIENTS.get, Makeup._fields), *_POSE, _DAMP_SHELL, *_TRACES]

@@ -68,7 +68,7 @@ class Population:
             path=(mass / _TYPICAL.pupa_mass_g) ** (1 / 3) - 1,
             water=water - _TYPICAL.water,
             fat=breed.fat + breed.female_fat * sex + 0.008 * fat - _TYPICAL.fat,
-            yolk=sex + 0.15 * yolk,
+            yolk=breed.yolk + sex + 0.1 * yolk,
             decay=0.0,
             shell_g=shell - _TYPICAL.shell_mass_g,
             sericin=breed.sericin + 0.015 * sericin - _TYPICAL.sericin,

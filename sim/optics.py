@@ -22,7 +22,7 @@ BOXCAR = 4
 
 READ_NOISE = 12.0
 """Counts RMS in the dark."""
-SHOT_NOISE = 0.05
+SHOT_NOISE = 0.07
 """Variance, in squared counts, that each collected count adds."""
 FLICKER = 3e-4
 """Relative RMS of the lamp from one scan to the next."""
