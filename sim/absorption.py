@@ -1,6 +1,6 @@
 """What a cocoon is made of, and the light that it lets through (Beer-Lambert law).
 
-A typical cocoon has the five transmission peaks that Chen et al. report. Each ingredient adds its
+A typical cocoon has the five transmission peaks that the cocoon paper reports. Each ingredient adds its
 own absorbance, in proportion to its departure from that cocoon. All band depths are assumptions.
 """
 
@@ -11,20 +11,9 @@ from numpy.typing import NDArray
 
 from sim.optics import WAVELENGTHS
 
-PEAKS_NM = (918, 970, 1084, 1186, 1269)
-_TYPICAL = {
-    **dict(zip(PEAKS_NM, (0.33, 0.35, 0.42, 0.31, 0.33), strict=True)),
-    **{
-        880: 0.27,
-        942: 0.30,
-        1015: 0.31,
-        1148: 0.27,
-        1222: 0.28,
-        1460: 0.05,
-        1680: 0.10,
-        1760: 0.08,
-    },
-}
+# Transmittance of the typical cocoon, by wavelength in nm.
+_PEAKS = {918: 0.33, 970: 0.35, 1084: 0.42, 1186: 0.31, 1269: 0.33, 1680: 0.10}
+_TROUGHS = {880: 0.27, 942: 0.30, 1015: 0.31, 1148: 0.27, 1222: 0.28, 1460: 0.05, 1760: 0.08}
 
 
 class Makeup(NamedTuple):
@@ -50,7 +39,7 @@ def _bands(*bands: tuple[float, float, float]) -> NDArray[np.float64]:
 
 def _typical_absorbance() -> NDArray[np.float64]:
     """Half cosines from each peak to the next trough."""
-    nm, transmittance = np.transpose(sorted(_TYPICAL.items()))
+    nm, transmittance = np.transpose(sorted((_PEAKS | _TROUGHS).items()))
     knots = np.arange(len(nm))
     fraction, knot = np.modf(np.interp(WAVELENGTHS, nm, knots))
     eased = knot + (1 - np.cos(np.pi * fraction)) / 2
@@ -92,4 +81,4 @@ def transmit(makeup: Makeup, rng: np.random.Generator) -> NDArray[np.float64]:
     """The transmittance of such a cocoon, as it happens to lie in its pocket."""
     amounts = rng.standard_normal(len(_BASIS))
     amounts[: 1 + len(makeup)] = (1.0, *makeup)
-    return np.exp(-amounts @ _BASIS)
+    return np.asarray(np.exp(-amounts @ _BASIS))
