@@ -1,0 +1,68 @@
+"""Wavelength axes: the bands on one, and the way from one to another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from models.parts import Flags, Floats, Part
+
+
+class Band(Part):
+    """A run of neighbouring pixels, in nm. A single wavelength is one pixel wide."""
+
+    centre: float
+    width: PositiveFloat
+
+    @classmethod
+    def of_pixels(cls, wavelengths: Floats, start: int, stop: int) -> "Band":
+        low, high = pixel_edges(wavelengths)[[start, stop]]
+        return cls(centre=round((low + high) / 2, 4), width=round(high - low, 4))
+
+    def pixels(self, wavelengths: Floats) -> Flags:
+        return np.abs(wavelengths - self.centre) < self.width / 2
+
+
+def pixel_edges(wavelengths: Floats) -> Floats:
+    """Where each pixel ends and the next begins: one more than there are pixels."""
+    if len(wavelengths) == 1:
+        return wavelengths[0] + np.array([-0.5, 0.5])
+    padded = np.pad(wavelengths, 1, mode="reflect", reflect_type="odd")
+    return (padded[:-1] + padded[1:]) / 2
+
+
+def band_means(bands: Sequence[Band], wavelengths: Floats) -> Floats:
+    """The (bands, pixels) matrix that averages a spectrum over each band."""
+    shares = np.array([band.pixels(wavelengths) for band in bands]) * np.diff(
+        pixel_edges(wavelengths)
+    )
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+class Resampler:
+    """Linear interpolation that reads no source pixel beyond the target's ends."""
+
+    def __init__(self, source: Floats, target: Floats) -> None:
+        tolerance = 1e-3  # a header rounds the wavelengths
+        first = int(np.searchsorted(source, target[0] - tolerance))
+        stop = int(np.searchsorted(source, target[-1] + tolerance))
+        inside = source[first:stop]
+        self._inside = slice(first, stop)
+        self._same = len(inside) == len(target) and bool(abs(inside - target).max() < tolerance)
+        self.covered: Flags = np.full(len(target), self._same)
+        """The target wavelengths that the source reaches, give or take two pixels at its ends."""
+        if self._same or len(inside) < 2:
+            return
+        below = np.clip(np.searchsorted(inside, target) - 1, 0, len(inside) - 2)
+        steps = np.diff(inside)
+        share = (target - inside[below]) / steps[below]
+        hole = steps[below] > 10 * np.median(steps)
+        self.covered = (abs(share - 0.5) <= 2.5) & ~hole
+        self._below, self._above = below + first, below + first + 1
+        self._share = np.clip(share, -1, 2)
+
+    def __call__(self, values: Floats) -> Floats:
+        if self._same:
+            return values[..., self._inside]
+        below = values.take(self._below, axis=-1)
+        return below + (values.take(self._above, axis=-1) - below) * self._share

@@ -1,0 +1,60 @@
+"""What is done to a spectrum before its bands are read."""
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from models.parts import Floats, Indices, Part
+
+
+class Preprocessing(Part):
+    """Absorbance, then SNV, then a derivative; each may be left out."""
+
+    absorbance_floor: PositiveFloat | None = None
+    """If set, take -log10 of the transmittance, clipped from below at this."""
+    snv: bool = False
+    """Standard normal variate: give each spectrum mean 0 and standard deviation 1."""
+    derivative: int = Field(0, ge=0, le=500)
+    """Pixels on each side of a Savitzky-Golay first derivative; 0 for none."""
+
+    @property
+    def name(self) -> str:
+        steps = {
+            "absorbance": self.absorbance_floor,
+            "SNV": self.snv,
+            "derivative": self.derivative,
+        }
+        return " + ".join(step for step, used in steps.items() if used) or "none"
+
+    def __call__(self, values: Floats) -> Floats:
+        """Preprocess one spectrum, or a spectrum a row."""
+        values = self.scaled(values)
+        if not self.derivative:
+            return values
+        neighbours, kernel = self._slope(values.shape[-1])
+        slope = np.zeros_like(values)
+        for pixels, weight in zip(neighbours.T, kernel, strict=True):
+            slope += weight * values.take(pixels, axis=-1)
+        return slope
+
+    def scaled(self, values: Floats) -> Floats:
+        """The steps before the derivative."""
+        if self.absorbance_floor:
+            values = -np.log10(np.maximum(values, self.absorbance_floor))
+        if self.snv:
+            pixels = values.shape[-1]
+            values = values - values.sum(axis=-1, keepdims=True) / pixels
+            values /= np.sqrt(np.vecdot(values, values) / pixels + 1e-300)[..., None]
+        return values
+
+    def fold_derivative(self, weights: Floats) -> Floats:
+        """Weights on `scaled` that give what these give on the preprocessed spectrum."""
+        if not self.derivative:
+            return weights
+        neighbours, kernel = self._slope(len(weights))
+        folded = np.bincount(neighbours.ravel(), np.outer(weights, kernel).ravel(), len(weights))
+        return folded.astype(np.float64)
+
+    def _slope(self, pixels: int) -> tuple[Indices, Floats]:
+        offsets = np.arange(-self.derivative, self.derivative + 1)
+        neighbours = np.clip(np.arange(pixels)[:, None] + offsets, 0, pixels - 1)
+        return neighbours, offsets / float(offsets @ offsets)
