@@ -1,7 +1,7 @@
 """What a cocoon is made of, and the light that it lets through (Beer-Lambert law).
 
-A typical cocoon has the five transmission peaks that the cocoon paper reports. Each ingredient adds its
-own absorbance, in proportion to its departure from that cocoon. All band depths are assumptions.
+A typical cocoon has the five transmission peaks of the cocoon paper. Each ingredient adds its own
+absorbance, in proportion to its departure from that cocoon. All band depths are assumptions.
 """
 
 from typing import NamedTuple
