@@ -20,7 +20,7 @@ class Band(Part):
         return cls(centre=round((low + high) / 2, 4), width=round(high - low, 4))
 
     def pixels(self, wavelengths: Floats) -> Flags:
-        return np.abs(wavelengths - self.centre) < self.width / 2
+        return np.asarray(abs(wavelengths - self.centre) < self.width / 2)
 
 
 def pixel_edges(wavelengths: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Readers for files as users really save them."""

@@ -1,0 +1,31 @@
+"""Class names as people write them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+FEMALE, MALE = "female", "male"
+
+_SPELLINGS = {
+    FEMALE: "female females f ♀ 雌 雌性 雌蛹 雌茧 雌蚕 雌繭 母 女 メス",
+    MALE: "male males m ♂ 雄 雄性 雄蛹 雄茧 雄蚕 雄繭 公 男 オス",
+}
+_SEXES = {word: sex for sex, words in _SPELLINGS.items() for word in words.split()}
+_UNKNOWN = {"nan", "<na>", "n/a", "#n/a", "?", "-", "—", "/", "unknown", "未知", "不明"}
+
+
+def class_name(label: object) -> str:
+    """`female` or `male` for any spelling of them, "" for no label, else the tidied text."""
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    text = unicodedata.normalize("NFKC", "" if label is None else str(label))
+    text = " ".join(text.replace("\ufe0f", "").split())  # phones type ♀ as an emoji
+    return "" if text.casefold() in _UNKNOWN else _SEXES.get(text.casefold(), text)
+
+
+def class_names(labels: Iterable[object], known: Sequence[str] = ()) -> list[str]:
+    """`class_name` of each. Names that differ in case take the known or the commonest spelling."""
+    names = [class_name(label) for label in labels]
+    rarest_first = [name for name, _ in reversed(Counter(names).most_common())]
+    spelling = {name.casefold(): name for name in (*rarest_first, *known)}
+    return [spelling[name.casefold()] for name in names]

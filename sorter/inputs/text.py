@@ -1,0 +1,68 @@
+"""A file's content as text, whether it is plain, gzipped or a workbook."""
+
+import csv
+import gzip
+import io
+import zipfile
+import zlib
+from datetime import datetime
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from models.errors import InputError
+
+MAX_MEGABYTES = 500
+"""Once unpacked: about 100,000 spectra of 512 pixels."""
+
+
+def read_text(path: Path) -> str:
+    """Line ends become LF; a workbook's first sheet with content becomes tab-separated text."""
+    _check_size(path, path.stat().st_size)
+    content = path.read_bytes()
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            "{path} is an old .xls workbook, or has a password. Save it as .xlsx or CSV.", path=path
+        )
+    try:
+        if content.startswith(b"PK\x03\x04"):
+            return _sheet_text(path, content)
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.open(io.BytesIO(content)).read(MAX_MEGABYTES * 10**6 + 1)  # noqa: SIM115
+            _check_size(path, len(content))
+    except (OSError, EOFError, KeyError, SyntaxError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(
+            "{path} is damaged or is not a table ({detail}). Save it again as CSV or .xlsx.",
+            path=path,
+            detail=error,
+        ) from error
+    text = UnicodeDammit(content, user_encodings=["utf-8", "gb18030"]).unicode_markup
+    return (text if content and text else "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_MEGABYTES * 10**6:
+        raise InputError(
+            "{path} holds more than {limit} MB. Split it, or leave out some rows.",
+            path=path,
+            limit=MAX_MEGABYTES,
+        )
+
+
+def _sheet_text(path: Path, content: bytes) -> str:
+    import openpyxl
+
+    _check_size(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist))
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
+        sheet.reset_dimensions()  # some writers record a wrong size
+        text = io.StringIO()
+        rows = (map(_cell_text, row) for row in sheet.iter_rows(values_only=True))
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+        if text.getvalue().strip('\t\n" '):
+            return text.getvalue()
+    return ""
+
+
+def _cell_text(value: object) -> object:
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else value

@@ -1,0 +1,1 @@
+"""Self-contained HTML reports: `page` builds one, `plots` draws for it."""
