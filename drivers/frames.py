@@ -1,0 +1,51 @@
+"""The NIRQuest512's spectrum frames, with the checks that pyseabreeze leaves out."""
+
+import zlib
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+PIXELS = 512
+FRAME_BYTES = 2 * PIXELS + 1
+_SYNC = 0x69
+
+
+class BadFrame(Exception):
+    pass
+
+
+class Scan(NamedTuple):
+    frame: bytes
+    checksum: int
+    began: float
+    """It began at this time or later."""
+
+    @property
+    def counts(self) -> NDArray[np.uint16]:
+        return decode(self.frame)
+
+
+def decode(frame: bytes) -> NDArray[np.uint16]:
+    return np.frombuffer(frame, "<u2", PIXELS) ^ np.uint16(0x8000)
+
+
+class FrameCheck:
+    def __init__(self, saturation: int) -> None:
+        self._saturation = saturation
+        self._recent: deque[int] = deque(maxlen=64)
+
+    def checksum(self, frame: bytes) -> int:
+        """The checksum of a sound frame. Raises `BadFrame` for any other."""
+        if len(frame) != FRAME_BYTES:
+            raise BadFrame(f"{len(frame)} bytes")
+        if frame[-1] != _SYNC:
+            raise BadFrame(f"sync byte {frame[-1]:#04x}")
+        checksum = zlib.crc32(frame)
+        flat = frame[2:-1] == frame[:-3]
+        # Noise makes every real scan unique, unless it is clipped.
+        if (flat or checksum in self._recent) and np.median(decode(frame)) < self._saturation:
+            raise BadFrame("flat" if flat else "sent twice")
+        self._recent.append(checksum)
+        return checksum

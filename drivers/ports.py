@@ -1,0 +1,114 @@
+"""Serial ports that never block, and that several drivers may share."""
+
+import logging
+import re
+import termios
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import serial
+
+from drivers.clock import Clock
+from drivers.steps import Steps, T
+
+wire_log = logging.getLogger("wire")
+
+_LINE_END = re.compile(rb"[\r\n]+")
+_LONGEST_LINE = 512
+# After a hang-up pyserial raises any of these, depending on the call.
+_PORT_ERRORS = (OSError, termios.error, ValueError)
+
+
+class Port:
+    """Hands each received line to every listener. A failure closes it and sets `trouble`."""
+
+    def __init__(self, url: str, baud: int, clock: Clock) -> None:
+        self.url = url
+        self.clock = clock
+        self.trouble: str | None = f"{url} is not open"
+        self.busy = False
+        """Set by a driver that needs the port to itself for one command."""
+        self._baud = baud
+        self._serial: Any = None
+        self._partial = b""
+        self._listeners: list[deque[str]] = []
+
+    def listen(self) -> deque[str]:
+        self._listeners.append(deque(maxlen=128))
+        return self._listeners[-1]
+
+    def open(self) -> bool:
+        """True if it was closed until now, in which case the board is probably rebooting."""
+        if self._serial:
+            return False
+        try:
+            self._serial = serial.serial_for_url(
+                self.url, self._baud, timeout=0, write_timeout=0.1, exclusive=True
+            )
+        except _PORT_ERRORS as error:
+            self.trouble = f"{self.url}: {error}"
+            return False
+        self.trouble, self._partial = None, b""
+        self.clock.sources.append(self._serial)
+        return True
+
+    def close(self, why: object = "closed") -> None:
+        if self._serial:
+            self.clock.sources.remove(self._serial)
+            with suppress(*_PORT_ERRORS):
+                self._serial.close()
+            self._serial, self.trouble = None, f"{self.url}: {why}"
+
+    def write(self, data: bytes) -> None:
+        if self._serial:
+            wire_log.debug("%s > %r", self.url, data)
+            try:
+                self._serial.write(data)
+            except _PORT_ERRORS as error:
+                self.close(error)
+
+    def poll(self) -> None:
+        try:
+            data = self._serial and self._serial.read(4096)
+        except _PORT_ERRORS as error:
+            self.close(error)
+            return
+        if data:
+            wire_log.debug("%s < %r", self.url, data)
+            *lines, rest = _LINE_END.split(self._partial + data)
+            self._partial = rest[-_LONGEST_LINE:]
+            for listener in self._listeners:
+                listener.extend([line.decode("latin-1") for line in lines if line])
+
+
+class Ports:
+    """One `Port` per name. `rewired` puts other ports in the place of those in the settings."""
+
+    def __init__(self, clock: Clock, rewired: Mapping[str, str] | None = None) -> None:
+        self.clock = clock
+        self._rewired = rewired or {}
+        self._ports: dict[str, Port] = {}
+
+    def get(self, name: str, baud: int = 115200) -> Port:
+        if name not in self._ports:
+            self._ports[name] = Port(self._rewired.get(name, name), baud, self.clock)
+        return self._ports[name]
+
+    def run(self, operation: Steps[T]) -> T:
+        """Drive an operation to its end, keeping the ports read."""
+        ports, wait = tuple(self._ports.values()), self.clock.wait
+        while True:
+            for port in ports:
+                port.poll()
+            try:
+                wake = next(operation)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            wait(wake)
+
+    def close(self) -> None:
+        for port in self._ports.values():
+            port.close()
