@@ -1,0 +1,165 @@
+"""The planner's queue and the step generator that works through it."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sim.grbl import eeprom
+from sim.grbl.kinematics import Line, Run, corner_speed, line_of, part_of, speed_after
+from sim.motion import Mechanism, Steps
+from sim.timeline import Timeline, Timer
+
+SLOTS = 15
+START_LAG_S = 0.0015
+# Pulses are prepared this far ahead: a hold bites that late, and a slot is free that early.
+PREPARED_S = 0.042
+
+
+class Block(NamedTuple):
+    target: Steps
+    line: Line
+    speed: float
+    top_entry: float
+
+
+class Motors:
+    def __init__(
+        self,
+        timeline: Timeline,
+        mechanism: Mechanism,
+        settings: dict[int, float],
+        on_change: Callable[[], object],
+    ) -> None:
+        self._timeline = timeline
+        self._mechanism = mechanism
+        self._settings = settings
+        self._on_change = on_change
+        self._steps: Steps = (0, 0, 0)  # where the present run began
+        self._timer: Timer | None = None
+        self._brake_timer: Timer | None = None
+        self._braking = False
+        self.queue: deque[Block] = deque()
+        self.run: Run | None = None
+        self.busy = False
+
+    def steps(self) -> Steps:
+        if not self.run:
+            return self._steps
+        x, y, z = self._steps
+        dx, dy, dz = part_of(self.run.steps, self.run.share_at(self._timeline.now))
+        return x + dx, y + dy, z + dz
+
+    def redefine(self, steps: Steps) -> None:
+        self._steps = steps
+
+    def free_slots(self) -> int:
+        prepared = self.run and not self._braking and self.slot_due() <= 0
+        return SLOTS - len(self.queue) + bool(prepared and self.queue)
+
+    def slot_due(self) -> float:
+        return self.run.end - PREPARED_S - self._timeline.now if self.run else 0.0
+
+    def line(self, steps: Steps) -> Line:
+        settings = self._settings
+        limits = eeprom.top_rates(settings), eeprom.accelerations(settings)
+        return line_of(steps, eeprom.steps_per_unit(settings), *limits)
+
+    def plan(self, target: Steps, speed_of: Callable[[Line], float]) -> None:
+        last = self.queue[-1] if self.queue else None
+        x, y, z = last.target if last else self._steps
+        if target == (x, y, z):
+            return
+        line = self.line((target[0] - x, target[1] - y, target[2] - z))
+        speed = speed_of(line)
+        top_entry = min(speed, last.speed, self._corner(last.line, line)) if last else 0.0
+        self.queue.append(Block(target, line, speed, top_entry))
+        if self.run and top_entry and self.slot_due() > 0 and self._top_final() > self.run.final:
+            self._replan()
+
+    def start(self) -> None:
+        self._release_brake()
+        self._run_block(0.0, self._timeline.now + START_LAG_S)
+
+    def hold(self) -> None:
+        if self.run and not self._brake_timer:
+            self._brake_timer = self._timeline.after(PREPARED_S, self._brake)
+
+    def kill(self) -> None:
+        """Stop the pulses at once and forget the queue."""
+        if self.run:
+            self._mechanism.follow(None)
+        self._cut()
+        self._release_brake()
+        self.queue.clear()
+        self.busy = False
+
+    def follow(self, run: Run) -> None:
+        self.run, self.busy = run, True
+        self._timer = self._timeline.at(run.end, self._finish)
+        self._mechanism.follow(run)
+
+    def _corner(self, before: Line, after: Line) -> float:
+        limits = eeprom.accelerations(self._settings), self._settings[eeprom.JUNCTION_DEVIATION]
+        return corner_speed(before.direction, after.direction, *limits)
+
+    def _top_final(self) -> float:
+        """The fastest end of the first block from which the rest can still stop in time."""
+        speed = 0.0
+        for index in range(len(self.queue) - 1, 0, -1):
+            _, line, _, top_entry = self.queue[index]
+            speed = min(top_entry, speed_after(speed, line.acceleration, line.length))
+        return speed
+
+    def _run_block(self, entry: float, start: float) -> None:
+        (x, y, z), line, cruise, _ = self.queue[0]
+        steps = (x - self._steps[0], y - self._steps[1], z - self._steps[2])
+        length = line.length * max(map(abs, steps)) / line.pulses
+        if self._braking:
+            final = speed_after(entry, -line.acceleration, length)
+            stopping = entry * entry / (2 * line.acceleration)
+            if stopping < length:
+                steps, length = part_of(steps, stopping / length), stopping
+        elif final := self._top_final():
+            final = min(final, math.sqrt(entry * entry + 2 * line.acceleration * length))
+        self.follow(Run(steps, start, length, line.acceleration, (entry, cruise, final)))
+
+    def _replan(self) -> None:
+        if run := self.run:
+            now = self._timeline.now
+            self._cut()
+            self._run_block(run.speed_at(now), max(now, run.start))
+
+    def _brake(self) -> None:
+        self._braking = True
+        self._replan()
+
+    def _release_brake(self) -> None:
+        if self._brake_timer:
+            self._brake_timer.cancel()
+        self._brake_timer, self._braking = None, False
+
+    def _cut(self) -> None:
+        self._steps, self.run = self.steps(), None
+        if self._timer:
+            self._timer.cancel()
+
+    def _finish(self) -> None:
+        assert self.run
+        (x, y, z), (dx, dy, dz), speed = self._steps, self.run.steps, self.run.final
+        self._steps, self.run = (x + dx, y + dy, z + dz), None
+        queue = self.queue
+        homing = not queue  # its runs bypass the planner
+        if queue and queue[0].target == self._steps:
+            queue.popleft()
+        if queue and (speed or not self._braking):
+            self._run_block(speed, self._timeline.now)
+            self._on_change()
+        elif homing or self._settings[eeprom.IDLE_DELAY] == eeprom.ALWAYS_ON:
+            self._rest()
+        else:
+            self._timer = self._timeline.after(self._settings[eeprom.IDLE_DELAY] / 1000, self._rest)
+
+    def _rest(self) -> None:
+        self.busy = False
+        self._on_change()
