@@ -13,7 +13,7 @@ from sim.grbl.errors import Aborted, Alarm
 from sim.grbl.gcode import Modes
 from sim.grbl.motors import Motors
 from sim.grbl.numbers import ORIGIN, f32
-from sim.grbl.status import Extras, position_field
+from sim.grbl.status import Reports
 from sim.grbl.uart import Uart
 from sim.motion import Mechanism
 from sim.timeline import Timeline
@@ -26,7 +26,7 @@ SLEEP = 256  # asked for by `$SLP`; no byte can do it
 _ALARM_PAUSE_S = 0.5
 _TICK_S = 0.05005
 _SPINDLE_RESTORE_S, _FLOOD_RESTORE_S = 4.0, 1.0
-_BUSY = {"Run", "Hold", "Door", "Home"}
+_REPORT_S = 0.001  # a `?` that comes while a report is being written is served by that one
 
 
 def ticks(seconds: float) -> int:
@@ -59,9 +59,9 @@ class Core:
         self.alarm: Alarm | None = None
         self.modes = Modes()
         self.offset = ORIGIN
-        self.extras = Extras()
+        self.reports = Reports(self.motors, self.mechanism, self.settings)
         self.braking = False
-        self._stall_s = 0.0
+        self._stall_s = self._reporting_until = 0.0
         self._door_phase = 2  # as reported: 2 stopping, 0 stopped, 3 restoring
         self.switch_outputs(Modes())
         self.uart.flush()
@@ -91,13 +91,13 @@ class Core:
     def _note(self, byte: int) -> None:
         if byte == RESET:
             self.reset()
-        else:
+        elif byte != STATUS or self.timeline.now >= self._reporting_until:
             self.requests.add(byte)
         self._wake()
 
     def switch_outputs(self, modes: Modes) -> None:
         self._outputs = modes
-        self.extras.overrides_due = 0
+        self.reports.overrides_due = 0
         if self._flood != (modes.coolant == "M8"):
             self._flood = not self._flood
             self.mechanism.suction(self._flood)
@@ -124,6 +124,9 @@ class Core:
     def attend(self) -> Program:
         """Serve what is pending, and stay here for as long as the machine is suspended."""
         yield from self.serve()
+        if self.state == "Sleep":
+            yield self.settings[eeprom.IDLE_DELAY] / 1000
+            yield from self.serve()
         while self.state in ("Door", "Sleep") or (self.state == "Hold" and not self.motors.busy):
             if self.state == "Door" and self._door_phase == 3:
                 yield from self._restore()
@@ -167,7 +170,7 @@ class Core:
         elif request == RESUME:
             self._resume()
         elif request != TOGGLE_FLOOD:
-            self.extras.override(request)
+            self.reports.override(request)
         elif self.state in ("Idle", "Run", "Hold"):
             self.modes = self.modes._replace(coolant="M9" if self._flood else "M8")
             self.switch_outputs(self.modes)
@@ -226,23 +229,8 @@ class Core:
         yield stall_s
 
     def _report(self) -> str:
-        settings, motors, outputs = self.settings, self.motors, self._outputs
-        mask = int(settings[eeprom.REPORT_MASK])
         state = self.state
         if state in ("Hold", "Door"):
-            state += f":{self._door_phase if state == 'Door' else int(motors.busy)}"
-        offset = None if mask & 1 else self.offset
-        position = position_field(motors.steps(), eeprom.steps_per_unit(settings), offset)
-        buffers = f"|Bf:{motors.free_slots()},{self.uart.room()}" if mask & 2 else ""
-        feed = round(motors.run.speed_at(self.timeline.now) * 60) if motors.run else 0
-        spindle = {"M3": "S", "M4": "C", "M5": ""}[outputs.spindle]
-        rpm = min(outputs.spindle_speed, settings[eeprom.TOP_SPINDLE_SPEED]) if spindle else 0
-        extras = self.extras.fields(self.state in _BUSY, self.offset, spindle + "F" * self._flood)
-        return f"<{state}|{position}{buffers}|FS:{feed},{round(rpm)}{self._pins()}{extras}>"
-
-    def _pins(self) -> str:
-        if self.motors.run:
-            return ""  # the mechanism answers only at rest
-        distance = self.mechanism.steps_to_switch
-        closed = "X" * (distance(0) == 0) + "Y" * (distance(1) == 0) + "Z" * (distance(2) == 0)
-        return closed and f"|Pn:{closed}"
+            state += f":{self._door_phase if state == 'Door' else int(self.motors.busy)}"
+        self._reporting_until = self.timeline.now + _REPORT_S
+        return self.reports.status(state, self._outputs, self.offset, self.uart.room)

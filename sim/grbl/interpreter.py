@@ -6,7 +6,6 @@ from sim.grbl import eeprom
 from sim.grbl.core import HOLD, Core, Program
 from sim.grbl.errors import Alarm, Code, Refused
 from sim.grbl.gcode import Axes, Command, Modes, interpret
-from sim.grbl.kinematics import Line
 from sim.grbl.numbers import ORIGIN, Point, f32, point, to_steps, to_units
 from sim.grbl.words import Words
 from sim.motion import Steps
@@ -101,18 +100,10 @@ class Interpreter:
             return
         while not motors.free_slots():
             core.start_cycle()
-            yield max(motors.slot_due(), 0.0) % 0.005 + 1e-6 if motors.run else None
+            motors.call_when_slot_frees()
+            yield None
             yield from core.attend()
-        self._modes = command.modes
-        motors.plan(steps, self._speed)
-
-    def _speed(self, line: Line) -> float:
-        modes = self._modes
-        feed_percent, rapid_percent, _ = self._core.extras.percents
-        if modes.motion == "G0":
-            return line.speed_for(line.top_speed * 60 * rapid_percent / 100)
-        per_minute = modes.feed * line.length if modes.feed_mode == "G93" else modes.feed
-        return line.speed_for(per_minute * feed_percent / 100)
+        motors.plan(steps, command.modes, core.reports.percents)
 
     def _trip_soft_limit(self) -> Program:
         """Brake any earlier move, so that the position is kept, then raise the alarm."""
@@ -132,9 +123,8 @@ class Interpreter:
         elif command.action == "G92":
             self.shift = self._offset_making(command.axes, origins[index], self.shift)
         elif command.action == "G10":
-            index = (
-                int(command.values.get("P", 0)) - 1 if command.values.get("P", 0) >= 1 else index
-            )
+            if number := int(command.values.get("P", 0)):
+                index = number - 1
             if command.values["L"] == 20:
                 origins[index] = self._offset_making(command.axes, self.shift, origins[index])
             else:
@@ -150,7 +140,7 @@ class Interpreter:
         core = self._core
         origin = core.eeprom.origins[_origin_index(core.modes)]
         core.offset = point(a + b for a, b in zip(origin, self.shift, strict=True))
-        core.extras.offset_due = 0
+        core.reports.offset_due = 0
 
     def _pause_or_end(self, flow: str) -> Program:
         core = self._core
@@ -160,7 +150,7 @@ class Interpreter:
             return
         kept = core.modes
         core.modes = Modes("G1", units=kept.units, feed=kept.feed, spindle_speed=kept.spindle_speed)
-        core.extras.percents[:] = 100, 100, 100
+        core.reports.percents[:] = 100, 100, 100
         core.switch_outputs(core.modes)
         self._update_offset()
         core.uart.write("[MSG:Pgm End]")

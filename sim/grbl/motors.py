@@ -6,14 +6,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sim.grbl import eeprom
+from sim.grbl.gcode import Modes
 from sim.grbl.kinematics import Line, Run, corner_speed, line_of, part_of, speed_after
 from sim.motion import Mechanism, Steps
 from sim.timeline import Timeline, Timer
 
 SLOTS = 15
 START_LAG_S = 0.0015
-# Pulses are prepared this far ahead: a hold bites that late, and a slot is free that early.
-PREPARED_S = 0.042
+# Pulses are prepared some 40 ms ahead: a hold bites that late, and a slot is free that early.
+_HOLD_LAG_S, _SLOT_LEAD_S = 0.038, 0.045
 
 
 class Block(NamedTuple):
@@ -21,6 +22,14 @@ class Block(NamedTuple):
     line: Line
     speed: float
     top_entry: float
+
+
+def _speed(line: Line, modes: Modes, percents: list[int]) -> float:
+    feed_percent, rapid_percent, _ = percents
+    if modes.motion == "G0":
+        return line.speed_for(line.top_speed * 60 * rapid_percent / 100)
+    per_minute = modes.feed * line.length if modes.feed_mode == "G93" else modes.feed
+    return line.speed_for(per_minute * feed_percent / 100)
 
 
 class Motors:
@@ -50,31 +59,38 @@ class Motors:
         dx, dy, dz = part_of(self.run.steps, self.run.share_at(self._timeline.now))
         return x + dx, y + dy, z + dz
 
+    def speed(self) -> float:
+        return self.run.speed_at(self._timeline.now) if self.run else 0.0
+
     def redefine(self, steps: Steps) -> None:
         self._steps = steps
 
     def free_slots(self) -> int:
-        prepared = self.run and not self._braking and self.slot_due() <= 0
+        prepared = self.run and not self._braking and self._slot_due() <= 0
         return SLOTS - len(self.queue) + bool(prepared and self.queue)
 
-    def slot_due(self) -> float:
-        return self.run.end - PREPARED_S - self._timeline.now if self.run else 0.0
+    def call_when_slot_frees(self) -> None:
+        if self._slot_due() > 0:
+            self._timeline.after(self._slot_due() + 1e-6, self._on_change)
+
+    def _slot_due(self) -> float:
+        return self.run.end - _SLOT_LEAD_S - self._timeline.now if self.run else 0.0
 
     def line(self, steps: Steps) -> Line:
         settings = self._settings
         limits = eeprom.top_rates(settings), eeprom.accelerations(settings)
         return line_of(steps, eeprom.steps_per_unit(settings), *limits)
 
-    def plan(self, target: Steps, speed_of: Callable[[Line], float]) -> None:
+    def plan(self, target: Steps, modes: Modes, percents: list[int]) -> None:
         last = self.queue[-1] if self.queue else None
         x, y, z = last.target if last else self._steps
         if target == (x, y, z):
             return
         line = self.line((target[0] - x, target[1] - y, target[2] - z))
-        speed = speed_of(line)
+        speed = _speed(line, modes, percents)
         top_entry = min(speed, last.speed, self._corner(last.line, line)) if last else 0.0
         self.queue.append(Block(target, line, speed, top_entry))
-        if self.run and top_entry and self.slot_due() > 0 and self._top_final() > self.run.final:
+        if self.run and top_entry and self._slot_due() > 0 and self._top_final() > self.run.final:
             self._replan()
 
     def start(self) -> None:
@@ -83,7 +99,7 @@ class Motors:
 
     def hold(self) -> None:
         if self.run and not self._brake_timer:
-            self._brake_timer = self._timeline.after(PREPARED_S, self._brake)
+            self._brake_timer = self._timeline.after(_HOLD_LAG_S, self._brake)
 
     def kill(self) -> None:
         """Stop the pulses at once and forget the queue."""

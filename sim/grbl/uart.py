@@ -9,8 +9,8 @@ from sim.timeline import Timeline
 BYTE_S = 10 / 115200
 BUFFER_BYTES = 128
 
-_PARSE_S_PER_BYTE = 75e-6
-_SYSTEM_LINE_S = 0.0002
+_PARSE_S_PER_BYTE = 55e-6
+_SYSTEM_LINE_S, _MOVE_S = 0.0002, 0.0011
 _HARDWARE_FIFO = 2
 _REAL_TIME = rb"?!~\x18\x80-\xff"
 _PIECE = re.compile(rb"([%s])|([^%s\r\n]*[\r\n]|[^%s\r\n]+)" % ((_REAL_TIME,) * 3))
@@ -26,7 +26,7 @@ def _pieces(data: bytes) -> list[tuple[bytes, float, float | None]]:
 
 
 def _parse_time(text: bytes) -> float:
-    return _SYSTEM_LINE_S if text.startswith(b"$") else len(text) * _PARSE_S_PER_BYTE
+    return _SYSTEM_LINE_S if text.startswith(b"$") else min(len(text) * _PARSE_S_PER_BYTE, _MOVE_S)
 
 
 class Uart:
