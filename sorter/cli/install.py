@@ -1,0 +1,54 @@
+"""`sorter install`"""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.option(
+    "--machine",
+    type=click.Choice(["gantry", "fast", "prototype"]),
+    default="gantry",
+    show_default=True,
+    help="The settings to start from. Existing settings are always kept.",
+)
+@click.option(
+    "--wheels",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Install from this folder of wheels, with no network.",
+)
+@click.option("--kiosk", is_flag=True, help="Open the panel on the Pi's own screen at boot.")
+@click.option("--analysis", is_flag=True, help="Add the libraries of the analysis extra.")
+@click.option(
+    "--user",
+    "staff",
+    multiple=True,
+    metavar="LOGIN",
+    help="Let this login use the records and devices too. Whoever calls sudo always may.",
+)
+@click.option(
+    "--root",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default="/",
+    help="Try it out: install under this folder, and change nothing else on this computer.",
+)
+def install(
+    machine: str,
+    wheels: Path | None,
+    kiosk: bool,
+    analysis: bool,
+    staff: tuple[str, ...],
+    root: Path,
+) -> None:
+    """Install the service on Raspberry Pi OS, or upgrade it."""
+    from sorter.install.host import Host
+    from sorter.install.steps import Request, install_service
+
+    request = Request(machine, wheels, kiosk, analysis, staff)
+    for line in install_service(Host(root), request, partial(click.echo, err=True)):
+        click.echo(line)
+
+
+COMMANDS = [install]

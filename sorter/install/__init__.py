@@ -1,0 +1,1 @@
+"""Setting the service up on Raspberry Pi OS."""
