@@ -28,7 +28,7 @@ def pixel_edges(wavelengths: Floats) -> Floats:
     if len(wavelengths) == 1:
         return wavelengths[0] + np.array([-0.5, 0.5])
     padded = np.pad(wavelengths, 1, mode="reflect", reflect_type="odd")
-    return (padded[:-1] + padded[1:]) / 2
+    return np.asarray(padded[:-1] + padded[1:]) / 2
 
 
 def band_means(bands: Sequence[Band], wavelengths: Floats) -> Floats:

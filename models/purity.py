@@ -1,0 +1,104 @@
+"""From out-of-fold scores to the two recheck thresholds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, ndtr
+
+from models.parts import Flags, Floats
+
+CONFIDENCE = 0.95
+LEAST_YIELD = 1 / 3
+"""A purity is out of reach if less than this share of a class would reach its bin."""
+_DRAWS = 400
+_STEPS = 200
+
+
+class Curve(NamedTuple):
+    """One bin, as its threshold moves away from 0."""
+
+    distances: Floats
+    purities: Floats
+    """The purity that can be promised at each distance. It never falls."""
+    estimates: Floats
+    """The purity that the fitted distributions give, without allowing for the sample's size."""
+    yields: Floats
+
+    @property
+    def supported(self) -> float:
+        """The highest purity that leaves a useful yield."""
+        return float(self.purities[max(np.count_nonzero(self.yields >= LEAST_YIELD) - 1, 0)])
+
+    def step(self, purity: float) -> int:
+        return min(int(np.searchsorted(self.purities, purity)), len(self.purities) - 1)
+
+
+class Thresholds(NamedTuple):
+    low: float
+    high: float
+    purity: float
+    """What they promise: the purity asked, or less if that is out of reach."""
+
+
+def set_thresholds(scores: Floats, second: Flags, purity: float) -> Thresholds:
+    """`scores` are out of fold, without outliers. `second` is True for the second class.
+
+    Each bin gets the purity asked, or the most that it supports.
+    """
+    curves = bin_curves(scores, second)
+    promised = [min(purity, curve.supported) for curve in curves]
+    low, high = (c.distances[c.step(p)] for c, p in zip(curves, promised, strict=True))
+    return Thresholds(
+        -float(low),
+        float(high),
+        min(purity, math.floor(min(promised) * 1e6) / 1e6) if min(promised) < purity else purity,
+    )
+
+
+def bin_curves(scores: Floats, second: Flags, growth: float = 1) -> tuple[Curve, Curve]:
+    """`growth` gives what a sample so many times larger, with the same scores, would promise."""
+    first_scores, second_scores = scores[~second], scores[second]
+    return _curve(-first_scores, -second_scores, growth), _curve(
+        second_scores, first_scores, growth
+    )
+
+
+def _curve(right: Floats, wrong: Floats, growth: float) -> Curve:
+    """The bin of high scores. It must be pure for an even lot as well as for one like this."""
+    distances = np.linspace(1e-9, max(np.quantile(right, 0.9), 1e-6), _STEPS)
+    odds = max(len(wrong) / len(right), 1)
+    rng = np.random.default_rng(0)
+    strays = odds * _plausible_tails(wrong, distances, growth, rng)
+    kept = 1 - _plausible_tails(-right, -distances, growth, rng)
+    cautious, estimates = np.quantile(
+        kept / (kept + strays + 1e-300), [1 - CONFIDENCE, 0.5], axis=0
+    )
+    # Real tails can be heavier than the fitted ones, so never promise more than was seen.
+    yields, seen_strays = _share_from(right, distances), odds * _share_from(wrong, distances)
+    seen = yields / (yields + seen_strays + 1e-300)
+    return Curve(distances, np.maximum.accumulate(np.minimum(cautious, seen)), estimates, yields)
+
+
+def _plausible_tails(
+    scores: Floats, limits: Floats, growth: float, rng: np.random.Generator
+) -> Floats:
+    """The share of a class above each limit, for many normal curves that its sample allows.
+
+    The spread comes from the upper half alone, since the far side of a class does no harm.
+    """
+    middle, count = np.median(scores), growth * len(scores)
+    spread = np.sqrt(2 * np.mean(np.maximum(scores - middle, 0) ** 2)) + 1e-12
+    freedom = max(count / 2 - 1, 1)
+    spreads = spread * np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, 1)))
+    middles = middle + spreads * rng.standard_normal((_DRAWS, 1)) / np.sqrt(count)
+    return np.asarray(ndtr((middles - limits) / spreads))
+
+
+def _share_from(scores: Floats, limits: Floats) -> Floats:
+    return 1 - np.searchsorted(np.sort(scores), limits) / len(scores)
+
+
+def exact_bound(right: int, count: int, confidence: float = CONFIDENCE) -> float:
+    """The Clopper-Pearson one-sided lower bound on a share."""
+    return float(betaincinv(right, count - right + 1, 1 - confidence)) if right else 0.0

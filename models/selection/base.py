@@ -1,0 +1,58 @@
+"""What all our selectors share."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import ClassifierTags, check_random_state, check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from models.parts import Flags, Floats, Indices
+from models.svm import Standardiser
+
+
+class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """Chooses exactly `n_features` columns for two classes. It standardises them itself."""
+
+    n_features: int
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        check_classification_targets(labels)
+        check_scalar(self.n_features, "n_features", (int, np.integer), min_val=1)
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) != 2:
+            raise ValueError(
+                f"Only binary classification is supported, and y has {len(classes)} classes."
+            )
+        self.support_ = np.full(features.shape[1], self.n_features >= features.shape[1])
+        if not self.support_.all():
+            seed = check_random_state(getattr(self, "random_state", 0)).randint(2**31)
+            standard = Standardiser(features)(features)
+            self.support_[self._select(standard, 2.0 * codes - 1, np.random.default_rng(seed))] = (
+                True
+            )
+        return self
+
+    @abstractmethod
+    def _select(self, features: Floats, signs: Floats, rng: np.random.Generator) -> Indices: ...
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
+
+
+def random_splits(rng: np.random.Generator, count: int, rows: int) -> Flags:
+    """`count` random 80/20 splits, a row each: True where taught."""
+    taught = np.arange(rows) < min(round(0.8 * rows), rows - 1)
+    return rng.permuted(np.tile(taught, (count, 1)), axis=1)

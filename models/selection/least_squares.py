@@ -1,0 +1,98 @@
+"""Choosing features by least squares, where every possible swap can be priced at once."""
+
+import numpy as np
+
+from models.parts import Floats, Indices
+from models.svm import Plane
+
+
+class LeastSquares:
+    """Ridge regression of the class signs on any subset of standardised features.
+
+    `near` and `cost` make it the local form of `fit_whitened_svm`, whose active rows are `near`.
+    """
+
+    def __init__(
+        self,
+        features: Floats,
+        signs: Floats,
+        ridge: float,
+        near: Floats | None = None,
+        cost: float = 0.0,
+    ) -> None:
+        pull = np.ones(len(signs)) if near is None else near
+        self._features = features
+        self._weights = (1 + 2 * cost * pull) / ((1 + 2 * cost) * len(signs))
+        targets = pull * signs / len(signs)
+        total = self._weights.sum()
+        self._sums = self._weights @ features
+        self._means, self._mean_target = self._sums / total, targets.sum() / total
+        self._pulls = targets @ features - self._means * targets.sum()
+        self._ridge = ridge
+        squares = np.einsum("ij,i,ij->j", features, self._weights, features)
+        self._variances = squares - self._sums * self._means + ridge
+        self._total = float(targets @ (targets / self._weights) - self._mean_target * targets.sum())
+        self._columns: dict[int, Floats] = {}
+
+    def plane(self, chosen: Indices) -> Plane:
+        weights = np.linalg.solve(self._gram(chosen)[:, chosen], self._pulls[chosen])
+        intercept = self._mean_target - self._means[chosen] @ weights
+        return Plane(weights, intercept, self._total - weights @ self._pulls[chosen])
+
+    def grow(self, chosen: Indices, count: int) -> Indices:
+        """Add the most useful feature, until there are `count`."""
+        while len(chosen) < count:
+            _, _, _, pulls, variances = self._leftovers(chosen)
+            gains = pulls**2 / variances
+            gains[chosen] = -1
+            chosen = np.append(chosen, gains.argmax())
+        return chosen
+
+    def least_collinear(self, start: int, count: int) -> Indices:
+        """From `start`, keep adding the feature that the chosen ones explain least."""
+        chosen = np.array([start])
+        while len(chosen) < count:
+            variances = self._leftovers(chosen)[-1]
+            variances[chosen] = -1
+            chosen = np.append(chosen, variances.argmax())
+        return chosen
+
+    def swap(self, chosen: Indices, worth: float = 0.0) -> Indices:
+        """Make the best swap, while it cuts the loss by more than the share `worth`."""
+        chosen = chosen.copy()
+        for _ in range(20 * len(chosen)):
+            gains, loss = self.swap_gains(chosen)
+            leaving, entering = np.unravel_index(gains.argmax(), gains.shape)
+            if gains[leaving, entering] <= max(worth, 1e-6) * loss:
+                break
+            chosen[leaving] = entering
+        return chosen
+
+    def swap_gains(self, chosen: Indices) -> tuple[Floats, float]:
+        """The fall in loss for each (chosen feature, replacement), and the loss now."""
+        inverse, slopes, weights, pulls, variances = self._leftovers(chosen)
+        shared = slopes / inverse.diagonal()[:, None]
+        gains = (pulls + shared * weights[:, None]) ** 2 / (variances + shared * slopes)
+        gains -= (weights**2 / inverse.diagonal())[:, None]
+        gains[:, chosen] = -np.inf
+        return gains, self._total - weights @ self._pulls[chosen]
+
+    def _leftovers(self, chosen: Indices) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+        """The fit on `chosen`, and what it leaves of each feature's pull and variance."""
+        gram = self._gram(chosen)
+        inverse = np.linalg.inv(gram[:, chosen])
+        slopes, weights = inverse @ gram, inverse @ self._pulls[chosen]
+        variances = self._variances - np.einsum("ij,ij->j", gram, slopes)
+        return inverse, slopes, weights, self._pulls - weights @ gram, variances.clip(self._ridge)
+
+    def _gram(self, chosen: Indices) -> Floats:
+        rows = [self._column(index) for index in chosen.tolist()]
+        return np.array(rows).reshape(len(chosen), len(self._pulls))
+
+    def _column(self, index: int) -> Floats:
+        if index not in self._columns:
+            column = (self._features[:, index] * self._weights) @ self._features
+            column -= self._sums * self._means[index]
+            column[index] += self._ridge
+            self._columns[index] = column
+        return self._columns[index]

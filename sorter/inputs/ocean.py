@@ -1,0 +1,97 @@
+"""Text exports of OceanView and SpectraSuite, one spectrum a file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from models.errors import InputError
+from models.parts import Floats
+from models.spectra import Spectra
+from sorter.inputs.labels import FEMALE, MALE, class_name
+from sorter.inputs.text import read_text
+
+BEGIN = re.compile(r">>>>>\s*Begin [^<\n]*<<<<<")
+SHEETS = (".csv", ".tsv", ".xlsx")
+MAX_FILES = 200_000
+_CLUTTER = (*SHEETS, ".db", ".ini", ".html", ".json", ".md", ".png", ".jpg", ".ocv")
+
+
+def parse_export(text: str, path: Path) -> tuple[Floats, Floats]:
+    """Wavelengths, rising, and values. The header may be missing."""
+    *headers, body = BEGIN.split(text, maxsplit=1)
+    header, (body, ended, _) = "".join(headers), body.partition(">>>>>")
+    try:
+        lines = [line.split() for line in body.replace(",", ".").splitlines() if line.strip()]
+        wavelengths, values = np.asarray_chkfinite(lines, dtype=np.float64).T
+    except ValueError as error:
+        raise InputError(
+            "{path} is not an OceanView or SpectraSuite export with a wavelength and a value on "
+            "each line. Export it again, or move it away.",
+            path=path,
+        ) from error
+    # A spliced spectrum has more rows than its header says, so only fewer is a fault.
+    pixels = re.search(r"Number of Pixels in[\w ]*:\s*(\d+)", header)
+    if not ended and pixels and len(values) < int(pixels[1]):
+        raise InputError(
+            "{path} is cut short: {rows} of {pixels} pixels. Export it again.",
+            path=path,
+            rows=len(values),
+            pixels=pixels[1],
+        )
+    if (mode := re.search(r"XAxis mode:\s*(\w+)", header)) and mode[1].lower() != "wavelengths":
+        raise InputError(
+            "{path} has an axis in {mode}. Export it with wavelengths.", path=path, mode=mode[1]
+        )
+    wavelengths, firsts = np.unique(wavelengths, return_index=True)
+    return wavelengths, values[firsts]
+
+
+def folder_spectra(folder: Path) -> tuple[Spectra, list[str]]:
+    """Every export below a folder, in order of path, and those paths."""
+    files = _exports_in(folder)
+    exports = [parse_export(read_text(folder / file), folder / file) for file in files]
+    low, high = max(axis[0] for axis, _ in exports), min(axis[-1] for axis, _ in exports)
+    common = exports[0][0][(exports[0][0] >= low) & (exports[0][0] <= high)]
+    if len(common) < max(len(exports[0][0]) / 2, 2):
+        raise InputError(
+            "The exports in {path} cover different ranges. Keep one spectrometer's in a folder.",
+            path=folder,
+        )
+    values = [np.interp(common, *export) for export in exports]
+    labels, batches = zip(*(_label_and_batch(file.parts[:-1]) for file in files), strict=True)
+    spectra = Spectra(
+        common, values, labels if any(labels) else None, batches if any(batches) else None
+    )
+    return spectra, [file.as_posix() for file in files]
+
+
+def _exports_in(folder: Path) -> list[Path]:
+    files = []
+    for path in folder.rglob("*"):
+        file = path.relative_to(folder)
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
+        if path.is_file() and not hidden and file.suffix.lower() not in _CLUTTER:
+            files.append(file)
+        if len(files) > MAX_FILES:
+            raise InputError(
+                "{path} holds more than {limit} files. Choose a folder inside it.",
+                path=folder,
+                limit=MAX_FILES,
+            )
+    if not files:
+        raise InputError(
+            "{path} holds no spectrometer exports and no journal. Name a table or another folder.",
+            path=folder,
+        )
+    return sorted(files)
+
+
+def _label_and_batch(folders: Sequence[str]) -> tuple[str, str]:
+    """The folder named for a sex, or else the innermost, is the label. The rest name the batch."""
+    if not folders:
+        return "", ""
+    sexes = [name for name in folders if class_name(name) in (FEMALE, MALE)]
+    label = (sexes or folders)[-1]
+    return label, "/".join(name for name in folders if name != label)
