@@ -37,7 +37,7 @@ LIMITS: dict[LotKind, Limits] = {
 
 
 class DriftWatch:
-    """Feed it every verdict in order. Its state depends on nothing else, so a replay rebuilds it."""
+    """Feed it every verdict in order. It depends on nothing else, so a replay rebuilds it."""
 
     def __init__(self, model: Model, lot_kind: LotKind = "mixed") -> None:
         held_out, limits = model.held_out, LIMITS[lot_kind]
