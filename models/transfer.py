@@ -56,10 +56,10 @@ class Transfer:
         bands, weights = candidates[int(np.argmin(losses))]
         return Rule(self._preprocessing, bands.bands, *bands.place(weights, values, second), 0.0)
 
-    def old_scores(self, values: Floats, second: Flags) -> Floats:
-        """Scores by the model's own idea of which class is which."""
-        weights = self._discriminants(values, second, (0.0,))[0]
-        return self._tiles.scores(weights, values, second, values)
+    def old_scores(self, values: Floats, second: Flags) -> list[Floats]:
+        """Scores by each rule that keeps the model's idea of which class is which."""
+        rules = self._candidates(values, second, novelties=(0.0,))
+        return [bands.scores(weights, values, second, values) for bands, weights in rules]
 
     def summary(self, values: Floats, second: Flags) -> ClassSummary:
         """New means with the old covariance, ready for the next update."""
@@ -70,14 +70,10 @@ class Transfer:
             residual=gain**2 * self._residual,
         )
 
-    def _candidates(self, values: Floats, second: Flags) -> list[tuple["_Bands", Floats]]:
+    def _candidates(
+        self, values: Floats, second: Flags, novelties: tuple[float, ...] = NOVELTIES
+    ) -> list[tuple["_Bands", Floats]]:
         """The model's own weights, then Fisher discriminants on the whole spectrum."""
-        discriminants = self._discriminants(values, second, NOVELTIES)
-        return self._own + [(self._tiles, weights) for weights in discriminants]
-
-    def _discriminants(
-        self, values: Floats, second: Flags, novelties: tuple[float, ...]
-    ) -> list[Floats]:
         readings = self._tiles.read(values)
         offsets, (low, high) = _offsets(readings, second), _class_means(readings, second)
         gain = self._gain(offsets)
@@ -85,7 +81,7 @@ class Transfer:
         covariance = scatter / (OLD_WORTH + len(offsets))
         gaps = self._gap[:, None] + np.outer((high - low) / gain - self._gap, novelties)
         solved = [np.linalg.solve(covariance + ridge * self._noise, gaps) for ridge in RIDGES]
-        return list(np.hstack(solved).T)
+        return self._own + [(self._tiles, weights) for weights in np.hstack(solved).T]
 
     def _gain(self, offsets: Floats) -> float:
         """How much more the sample varies than the taught spectra did, as with another white."""

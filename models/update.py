@@ -94,9 +94,14 @@ def _covered(model: Model, sample: Spectra) -> Flags:
     return covered
 
 
-def _check_not_swapped(old_scores: Floats, second: Flags) -> None:
+def _check_not_swapped(old_scores: list[Floats], second: Flags) -> None:
     """Swapped labels would give fine held-out figures, and fill each bin with the wrong class."""
-    if Trial(-old_scores, np.full(len(second), False), second).beats_chance:
+    none = np.full(len(second), False)
+    agree, oppose = (
+        any(Trial(sign * scores, none, second).beats_chance for scores in old_scores)
+        for sign in (1, -1)
+    )
+    if oppose and not agree:
         raise InputError(
             "The sample's two classes look like each other's in the model. Check that the labels "
             "are not swapped and the units are right; if they are sound, train a new model."
