@@ -51,9 +51,9 @@ _TILT = (WAVELENGTHS - 1150) / 250
 _THROUGH_PUPA = np.sin(np.pi / 2 * np.clip((1395 - WAVELENGTHS) / 70, 0, 1)) ** 2
 _WATER = _bands((975, 28, 0.25), (1195, 45, 0.55), (1450, 60, 2.0))
 _FAT = _bands((930, 12, 0.25), (1040, 18, 0.12), (1168, 12, 0.2), (1212, 14, 0.6), (1392, 14, 0.3))
-_YOLK = 0.0033 * _bands(
-    *[(nm, 9, 1.0) for nm in (910, 958, 1002, 1058, 1104, 1142, 1188, 1246, 1290, 1334)]
-)
+# Invented: many weak bands, so that five wavelengths see only part of what tells the sexes apart.
+_YOLK_NM = (908, 936, 966, 994, 1026, 1056, 1083, 1112, 1143, 1172, 1200, 1231, 1262, 1290, 1320)
+_YOLK = 0.0026 * _bands(*[(nm, 6, 1.0) for nm in _YOLK_NM])
 _SILK = _bands(
     (1020, 30, 0.08), (1190, 25, 0.15), (1505, 30, 0.9), (1570, 25, 0.7), (1695, 25, 0.6)
 )
@@ -68,9 +68,9 @@ _INGREDIENTS = {
     "pigment": _bands((860, 70, 0.1), (1120, 25, 0.008)),
 }
 # One standard deviation of each thing that differs between cocoons but says nothing about them.
-_POSE = (0.025 + 0 * _TILT, 0.008 * _TILT, 0.003 * _TILT**2)
+_POSE = (0.015 * _INGREDIENTS["path"], 0.025 + 0 * _TILT, 0.008 * _TILT, 0.003 * _TILT**2)
 _DAMP_SHELL = 0.01 * _WATER
-_TRACES = [_bands((nm, 7, 0.0014)) for nm in range(895, 1705, 10)]
+_TRACES = [_bands((nm, 6, 0.0014)) for nm in range(895, 1705, 10)]
 
 _BASIS = np.array(
     [_typical_absorbance(), *map(_INGREDIENTS.get, Makeup._fields), *_POSE, _DAMP_SHELL, *_TRACES]
