@@ -12,8 +12,8 @@ Signal = Literal["class ratio", "recheck share", "outliers", "scores"]
 
 ONE_SCAN_SPREAD = 1.15
 """How much wider scores may spread than the held-out ones, which come from four scans."""
-MAX_RESIDUAL = 3.0
-"""In standard deviations, so that a few wild scores cannot trip the watch."""
+MAX_EXCESS = 2.5
+"""Standard deviations past the limit that a score can count for, so a few wild ones do not trip."""
 
 
 class Limits(NamedTuple):
@@ -28,9 +28,10 @@ class Limits(NamedTuple):
 
 
 LIMITS: dict[LotKind, Limits] = {
-    "mixed": Limits(ratio=0.10, rejects=0.15, shift=0.25),
+    # Real batches that a model still sorts well lie up to 0.6 from the batch that taught it.
+    "mixed": Limits(ratio=0.10, rejects=0.15, shift=0.6),
     # With one class, an error in its held-out mean is not offset by the other's.
-    "one-sexed": Limits(ratio=0.05, rejects=0.15, shift=0.5),
+    "one-sexed": Limits(ratio=0.05, rejects=0.15, shift=0.75),
     # These were picked for being doubtful or odd: only their tipping to one side means anything.
     "second-pass": Limits(ratio=0.30, rejects=1.0, shift=None),
 }
@@ -120,11 +121,12 @@ class _Scores:
         self._up = Cusum.of_mean(up, ONE_SCAN_SPREAD)
         self._down = Cusum.of_mean(down, ONE_SCAN_SPREAD)
         self._inward = Cusum.of_mean(max(up, down), ONE_SCAN_SPREAD)
+        self._cap = max(up, down) + MAX_EXCESS
 
     def trips(self, score: float) -> bool:
         upper = score > self._middle
         mean, sd = self._classes[upper]
-        residual = max(-MAX_RESIDUAL, min((score - mean) / sd, MAX_RESIDUAL))
+        residual = max(-self._cap, min((score - mean) / sd, self._cap))
         return (
             self._up.trips(residual)
             or self._down.trips(-residual)
@@ -133,5 +135,5 @@ class _Scores:
 
 
 def _harmless_shift(scores: NormalDist, threshold: float, purity: float) -> float:
-    """How many standard deviations a class may rise before too many pass the other's threshold."""
-    return scores.zscore(threshold) - NormalDist().inv_cdf(min(max(purity, 0.5), 0.9999))
+    """Half the rise, in standard deviations, that would put too many strays past the threshold."""
+    return (scores.zscore(threshold) - NormalDist().inv_cdf(min(max(purity, 0.5), 0.9999))) / 2
