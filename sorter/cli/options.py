@@ -1,8 +1,15 @@
 """Options that several commands share."""
 
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
+
+ID = click.IntRange(1, 10**12)
+IN_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 state_option = click.option(
     "--state",
@@ -13,3 +20,37 @@ state_option = click.option(
     show_envvar=True,
     help="The folder that holds this machine's records.",
 )
+
+language_option = click.option(
+    "--language",
+    type=click.Choice(["zh", "en"]),
+    default="zh",
+    envvar="COCOON_SORTER_LANGUAGE",
+    show_default=True,
+    help="Chinese or English.",
+)
+lot_option = click.option("--lot", type=ID, help="By default the open lot, or else the newest.")
+
+
+def with_station(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--state`, and passes the `Station` as the first argument."""
+
+    @state_option
+    @wraps(command)
+    def opened(state: Path, **arguments: object) -> None:
+        from sorter.station import Station
+
+        station = Station(state)
+        if station.simulated:
+            click.echo("These records are simulated.", err=True)
+        try:
+            command(station, **arguments)
+        finally:
+            station.journal.close()
+
+    return opened
+
+
+def given(options: Mapping[str, object]) -> dict[str, Any]:
+    """Those that the user set."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -30,11 +30,18 @@ class Journal:
         self._local = threading.local()
         try:
             with waiting_lock(path.parent):
+                if not path.exists():
+                    path.touch()  # SQLite itself would deny the group leave to write
                 if not self.value("SELECT count(*) FROM sqlite_schema"):
                     self._create()
             check_format(self.db, path)
         except sqlite3.Error as error:
-            raise unreadable(path, error) from error
+            raise InputError(
+                "The journal {path} cannot be read ({cause}). "
+                "Check its permissions, or restore a backup.",
+                path=path,
+                cause=error,
+            ) from error
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -125,18 +132,14 @@ def check_format(db: sqlite3.Connection, path: Path) -> None:
     if application != APPLICATION_ID:
         raise InputError("{path} is not a sorter's journal. Choose another file.", path=path)
     if version > VERSION:
-        raise InputError(
-            "{path} has format version {version}, and this program reads version {known}. "
-            "Install a newer cocoon-sorter.",
-            path=path,
-            version=version,
-            known=VERSION,
-        )
+        raise newer_format(path, version, VERSION)
 
 
-def unreadable(path: Path, cause: object) -> InputError:
+def newer_format(path: Path | str, version: int, known: int) -> InputError:
     return InputError(
-        "The journal {path} cannot be read ({cause}). Check its permissions, or restore a backup.",
+        "{path} has format version {version}, and this program reads version {known}. "
+        "Install a newer cocoon-sorter.",
         path=path,
-        cause=cause,
+        version=version,
+        known=known,
     )

@@ -1,12 +1,12 @@
 -- Records are ordered by their keys. Times (Unix seconds) are only shown: a Pi's date can jump.
 
 CREATE TABLE station (
-    id TEXT NOT NULL,           -- tells machines apart when their exports are merged
+    id TEXT NOT NULL,           -- names this machine in reports
     simulated INTEGER,          -- NULL until a machine first runs
     breed TEXT,                 -- the breed of a lot that opens by itself
     revision INTEGER NOT NULL   -- counts the changes that a running machine must notice
 );
-INSERT INTO station VALUES (lower(hex(randomblob(6))), NULL, NULL, 0);
+INSERT INTO station VALUES ('M' || hex(randomblob(3)), NULL, NULL, 0);
 
 CREATE TABLE log (
     id INTEGER PRIMARY KEY,
@@ -48,7 +48,9 @@ CREATE TABLE lots (
     expected INTEGER,
     one_sexed INTEGER NOT NULL DEFAULT 0,
     sorting_pass INTEGER NOT NULL DEFAULT 1,
-    open INTEGER NOT NULL DEFAULT 1
+    open INTEGER NOT NULL DEFAULT 1,
+    -- Unique across machines, even those set up from one card image.
+    key TEXT NOT NULL DEFAULT ('L' || hex(randomblob(8)))
 );
 CREATE UNIQUE INDEX one_open_lot ON lots (open) WHERE open;
 
@@ -70,8 +72,7 @@ CREATE TABLE trainings (
     teaching INTEGER NOT NULL REFERENCES teachings,
     method TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'running',
-    progress REAL NOT NULL DEFAULT 0,
-    error TEXT,
+    error TEXT,                 -- JSON: a wording and its values
     recipe INTEGER REFERENCES recipes
 );
 
@@ -164,6 +165,7 @@ CREATE TABLE drifts (
     lot INTEGER NOT NULL REFERENCES lots,
     model_id INTEGER NOT NULL REFERENCES models,
     sign TEXT NOT NULL,
+    bins TEXT NOT NULL,         -- a JSON list of those whose trays it held
     last_audit INTEGER NOT NULL,
     answer TEXT,                -- 'retried' or 'accepted'
     answered_at REAL,

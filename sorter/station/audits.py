@@ -9,6 +9,7 @@ import numpy as np
 
 from models.errors import InputError
 from sorter.journal.database import Journal
+from sorter.station.forms import bin_code
 from sorter.station.lots import Lots
 from sorter.station.recipes import Recipes
 from sorter.station.sampling import MAX_CUT, Outcome, advised_sample, fewest_to_cut, judge
@@ -84,6 +85,7 @@ class Audits:
         operator: str = "",
     ) -> Audit:
         """`trays` are those sampled (a plan's `draw`); by default, all that await an audit."""
+        bin_name = bin_code(bin_name)
         with self._journal.change():
             found = self._lots.get(lot)
             sampled = self._sampled(found.id, bin_name, trays)
@@ -95,9 +97,14 @@ class Audits:
                 "audits",
                 at=self._journal.today(),
                 trays=json.dumps([tray.id for tray in sampled]),
-                lot=found.id, bin=bin_name, operator=operator,
-                cocoons=cocoons, cut=cut, wrong=wrong,
-                bound=bound, outcome=outcome,
+                lot=found.id,
+                bin=bin_name,
+                operator=operator,
+                cocoons=cocoons,
+                cut=cut,
+                wrong=wrong,
+                bound=bound,
+                outcome=outcome,
                 **settings.model_dump(include={"confidence", "pass_mark"}),
             )
             if outcome == "failed":

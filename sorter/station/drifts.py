@@ -1,7 +1,8 @@
 """Drift alarms, and the way out of one."""
 
+import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from models.errors import InputError
 from sorter.journal.database import Journal
@@ -22,6 +23,7 @@ class Drift:
     lot: int
     model_id: int
     sign: str
+    bins: list[str]
     last_audit: int
     answer: Literal["retried", "accepted"] | None
     answered_at: float | None
@@ -33,10 +35,14 @@ class Drift:
         return self.until is not None and (self.answered_at or 0) <= now < self.until
 
 
+def _drift(row: Any) -> Drift:
+    return Drift(**{**row, "bins": json.loads(row["bins"])})
+
+
 def last_answered(journal: Journal, model_id: int) -> Drift | None:
     sql = "SELECT * FROM drifts WHERE model_id = ? AND answer IS NOT NULL ORDER BY id DESC"
     row = journal.row(sql, model_id)
-    return Drift(**row) if row else None
+    return _drift(row) if row else None
 
 
 class Drifts:
@@ -50,7 +56,7 @@ class Drifts:
         recipe = self._recipes.active()
         sql = "SELECT * FROM drifts WHERE model_id = ? AND answer IS NULL"
         row = recipe and self._journal.row(sql, recipe.model_id)
-        return Drift(**row) if row else None
+        return _drift(row) if row else None
 
     def acceptance(self) -> Drift | None:
         """The alarm that is being overruled just now."""
@@ -67,18 +73,20 @@ class Drifts:
             return "update"
         if not self.bins_to_audit():
             return "accept"
-        return "references" if self._may_retry(drift) else "audit"
+        if self._may_retry(drift):
+            return "references"
+        left = {plan.bin for plan in self._audits.plan(drift.lot)}
+        return "audit" if left.issuperset(self.bins_to_audit()) else "update"
 
     def bins_to_audit(self) -> list[str]:
         """The bins that still lack their small audit."""
         drift = self._require()
-        trays = [tray for tray in self._trays.of(drift.lot) if tray.awaits_audit]
         done = {
             audit.bin
             for audit in self._audits.of(drift.lot)
             if audit.id > drift.last_audit and audit.cut >= min(SMALL_AUDIT, audit.cocoons)
         }
-        return sorted({tray.bin for tray in trays} - done)
+        return [name for name in drift.bins if name not in done]
 
     def retry(self, operator: str = "") -> None:
         """Allow Start again, which takes new references. The trays stay held."""
@@ -111,13 +119,18 @@ class Drifts:
 
     def raise_alarm(self, lot: int, recipe: int, sign: str, at: float) -> None:
         """Inside the desk's transaction. Holds the trays since the last passed audit."""
-        model_id = self._recipes.get(recipe).model_id
-        last_audit = self._journal.value("SELECT max(id) FROM audits") or 0
+        trays = [tray for tray in self._trays.of(lot) if tray.awaits_audit]
+        self._trays.hold((tray.id for tray in trays), "drift")
         self._journal.insert(
-            "drifts", at=at, lot=lot, model_id=model_id, sign=sign, last_audit=last_audit
+            "drifts",
+            at=at,
+            lot=lot,
+            model_id=self._recipes.get(recipe).model_id,
+            sign=sign,
+            bins=json.dumps(sorted({tray.bin for tray in trays})),
+            last_audit=self._journal.value("SELECT max(id) FROM audits") or 0,
         )
         self._journal.insert("log", at=at, lot=lot, code="drift_seen", detail=sign, operator="")
-        self._trays.hold((tray.id for tray in self._trays.of(lot) if tray.awaits_audit), "drift")
 
     def _require(self) -> Drift:
         if drift := self.standing():

@@ -2,13 +2,14 @@
 
 import datetime
 from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from models.drift import LotKind
 from models.errors import InputError
 from sorter.journal.database import Journal
-from sorter.station.forms import fill, name
+from sorter.station.forms import BLANK_IS_NONE, Date, fill, name
 
 
 class Details(BaseModel):
@@ -18,10 +19,10 @@ class Details(BaseModel):
 
     source: str = ""
     operator: str = ""
-    date: datetime.date | None = None
+    date: Date | None = None
     """Today, as the operator confirms it."""
-    mounted: datetime.date | None = None
-    expected: int | None = Field(default=None, gt=0, le=100_000_000)
+    mounted: Annotated[Date | None, BLANK_IS_NONE] = None
+    expected: Annotated[int | None, Field(gt=0, le=100_000_000), BLANK_IS_NONE] = None
     one_sexed: bool = False
 
 
@@ -39,6 +40,7 @@ class Lot:
     one_sexed: bool
     sorting_pass: int
     open: bool
+    key: str
 
     @property
     def kind(self) -> LotKind:

@@ -8,9 +8,12 @@ from models.errors import InputError
 from sorter.journal.database import FILE_NAME, Journal
 from sorter.station.audits import Audits
 from sorter.station.drifts import Drifts
+from sorter.station.labels import Labels
 from sorter.station.lots import Lots
+from sorter.station.progress import Progress
 from sorter.station.recipes import Recipes
 from sorter.station.teaching import Teaching
+from sorter.station.training import Training
 from sorter.station.trays import Trays
 
 
@@ -31,12 +34,16 @@ class Station:
         self.folder = Path(state_dir)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.journal = journal = Journal(self.folder / FILE_NAME, durable=durable, today=today)
+        journal.run("PRAGMA journal_mode = WAL")
         if simulated is not None:
             self.declare(simulated=simulated)
         self.recipes = Recipes(journal)
         self.lots = Lots(journal)
         self.trays = Trays(journal)
         self.teaching = Teaching(journal)
+        self.labels = Labels(journal, self.teaching)
+        self.training = Training(journal, self.recipes, self.teaching, self.labels)
+        self.progress = Progress(journal, self.lots, self.trays)
         self.audits = Audits(journal, self.recipes, self.lots, self.trays)
         self.drifts = Drifts(journal, self.recipes, self.trays, self.audits)
 

@@ -8,6 +8,7 @@ from typing import Any
 from models.errors import InputError
 from models.spectra import Spectra
 from models.verdict import RECHECK
+from sorter.inputs.labels import class_name, class_names
 from sorter.journal.database import Journal
 from sorter.journal.rows import Row, teaching_rows
 from sorter.journal.spectra import taught_spectra
@@ -59,7 +60,7 @@ class Teaching:
         classes: Sequence[str] = ("female", "male"),
     ) -> TeachingRun:
         """Each Start scans a row of `per_start`; or, given `group`, all of that class till Stop."""
-        names = sorted({name(each) for each in classes} - {RECHECK})
+        names = sorted({class_name(name(each)) for each in classes} - {RECHECK, ""})
         if len(names) != 2:
             raise InputError("Teaching needs two classes. Give two names other than recheck.")
         with self._journal.change():
@@ -76,6 +77,7 @@ class Teaching:
 
     def feed_group(self, label: str) -> TeachingRun:
         """From the next Start on, every cocoon is of this class."""
+        (label,) = class_names([label], self.get().classes)
         if label not in self.get().classes:
             raise InputError(
                 "{label} is not a class of this teaching run. Use one of: {classes}.",
@@ -98,15 +100,19 @@ class Teaching:
         with self._journal.snapshot():
             return teaching_rows(self._journal, self.get(run).id)
 
+    def row(self, row: int | None = None, run: int | None = None) -> Row:
+        """By default the last."""
+        rows = self.rows(run)
+        row = len(rows) if row is None else row
+        if not 1 <= row <= len(rows):
+            raise InputError("There is no row {row}. Check the list of rows.", row=row)
+        return rows[row - 1]
+
     def void(self, row: int | None = None, run: int | None = None, *, void: bool = True) -> Row:
-        """Leave a row out, by default the last, or take it back. Others keep their numbers."""
+        """Leave a row out, or take it back. The others keep their numbers."""
         with self._journal.change():
-            rows = self.rows(run)
-            row = len(rows) if row is None else row
-            if not 1 <= row <= len(rows):
-                raise InputError("There is no row {row}. Check the list of rows.", row=row)
-            self._journal.update("jobs", rows[row - 1].job, void=void)
-            return self.rows(run)[row - 1]
+            self._journal.update("jobs", self.row(row, run).job, void=void)
+            return self.row(row, run)
 
     def spectra(self, run: int | None = None) -> Spectra:
         """The labelled cocoons."""

@@ -1,12 +1,14 @@
 """Numbered trays: what fell into one bin between two changes."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from models.errors import InputError
 from models.verdict import RECHECK
 from sorter.journal.database import Journal
+from sorter.station.forms import bin_code
 
 
 @dataclass(frozen=True)
@@ -16,12 +18,16 @@ class Tray:
     lot: int | None
     sorting_pass: int | None
     bin: str
-    count: int
+    reasons: dict[str, int]
     filling: bool
     audited: int
     hold: str | None
     """Why it may not be used: drift, lamp_drift or audit_failed."""
     outcome: Literal["released", "resorted"] | None
+
+    @property
+    def count(self) -> int:
+        return sum(self.reasons.values())
 
     @property
     def awaits_audit(self) -> bool:
@@ -38,7 +44,13 @@ class Tray:
         return self.outcome or ("unaudited" if self.awaits_audit else "passed")
 
 
-_TRAYS = "SELECT *, (SELECT sum(count) FROM tallies WHERE tray = trays.id) AS count FROM trays"
+_TRAYS = """
+    SELECT *, (SELECT json_group_object(reason, count) FROM tallies WHERE tray = id) AS reasons
+    FROM trays"""
+
+
+def _tray(row: Any) -> Tray:
+    return Tray(**{**row, "reasons": json.loads(row["reasons"])})
 
 
 class Trays:
@@ -46,19 +58,20 @@ class Trays:
         self._journal = journal
 
     def of(self, lot: int) -> list[Tray]:
-        return [Tray(**row) for row in self._journal.rows(f"{_TRAYS} WHERE lot = ?", lot)]
+        return [_tray(row) for row in self._journal.rows(f"{_TRAYS} WHERE lot = ?", lot)]
 
     def held(self) -> list[Tray]:
         """In every lot, open or closed."""
-        return [Tray(**row) for row in self._journal.rows(f"{_TRAYS} WHERE hold IS NOT NULL")]
+        return [_tray(row) for row in self._journal.rows(f"{_TRAYS} WHERE hold IS NOT NULL")]
 
     def get(self, tray: int) -> Tray:
         if row := self._journal.row(f"{_TRAYS} WHERE id = ?", tray):
-            return Tray(**row)
+            return _tray(row)
         raise InputError("There is no tray {tray}. Look it up in the list of trays.", tray=tray)
 
     def close(self, bin_name: str) -> Tray:
         """The operator has put an empty tray under this bin. Returns the full one."""
+        bin_name = bin_code(bin_name)
         with self._journal.change():
             tray = self._journal.value("SELECT id FROM trays WHERE filling AND bin = ?", bin_name)
             if tray is None:

@@ -1,0 +1,66 @@
+"""A recipe as one file, to carry to another machine."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from models.errors import InputError
+from models.files import write_atomically
+from models.model import MAX_BYTES, Model
+from sorter.journal.database import newer_format
+from sorter.station.recipes import Recipe, Recipes, Settings
+
+VERSION = 1
+
+
+class _Header(BaseModel):
+    format: Literal["cocoon-sorter recipe"]
+    version: int = Field(ge=1)
+
+
+class _File(_Header, extra="forbid"):
+    breed: str
+    note: str = Field(max_length=1000)
+    settings: Settings
+    model: dict[str, Any]
+
+
+def export_recipe(recipe: Recipe, path: Path | str) -> None:
+    file = _File(
+        format="cocoon-sorter recipe",
+        version=VERSION,
+        breed=recipe.breed,
+        note=recipe.note[:1000],
+        settings=recipe.settings,
+        model=json.loads(recipe.model.to_json()),
+    )
+    write_atomically(path, file.model_dump_json() + "\n")
+
+
+def import_recipe(recipes: Recipes, path: Path | str, breed: str | None = None) -> Recipe:
+    """Store and activate a recipe file; or a bare model file, which needs its `breed`."""
+    with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
+        text = stream.read(MAX_BYTES)
+    if '"cocoon-sorter recipe"' not in text and '"cocoon-sorter model"' in text:
+        if not breed:
+            raise InputError("{path} is a model, which names no breed. Give the breed.", path=path)
+        return recipes.add(breed, Model.from_json(text, str(path)), note=Path(path).name)
+    file = _parse(text, path)
+    model = Model.from_json(json.dumps(file.model), str(path))
+    return recipes.add(breed or file.breed, model, file.settings, file.note)
+
+
+def _parse(text: str, path: Path | str) -> _File:
+    try:
+        version = _Header.model_validate_json(text).version
+        if version > VERSION:
+            raise newer_format(path, version, VERSION)
+        return _File.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(
+            "{path} is damaged or is not a recipe ({cause}). Export it again.",
+            path=path,
+            cause=error.errors()[0]["msg"],
+        ) from error
