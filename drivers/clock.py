@@ -4,7 +4,7 @@ import os
 import select
 import time
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 
 class Readable(Protocol):
@@ -34,12 +34,10 @@ class WallClock:
         return time.monotonic()
 
     def wait(self, until: float) -> None:
-        timeout = until - time.monotonic()
-        if (
-            timeout > 0
-            and self._bell in select.select([self._bell, *self.sources], [], [], timeout)[0]
-        ):
-            os.read(self._bell, 4096)
+        if (timeout := until - time.monotonic()) > 0:
+            watched: list[Any] = [self._bell, *self.sources]
+            if self._bell in select.select(watched, [], [], timeout)[0]:
+                os.read(self._bell, 4096)
 
     def wake(self) -> None:
         with suppress(BlockingIOError):  # a full pipe wakes just as well

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 PIXELS = 512
 FRAME_BYTES = 2 * PIXELS + 1
 _SYNC = 0x69
+_INVERTED_BIT = np.uint16(0x8000)
 
 
 class BadFrame(Exception):
@@ -28,7 +29,8 @@ class Scan(NamedTuple):
 
 
 def decode(frame: bytes) -> NDArray[np.uint16]:
-    return np.frombuffer(frame, "<u2", PIXELS) ^ np.uint16(0x8000)
+    counts: NDArray[np.uint16] = np.frombuffer(frame, "<u2", PIXELS) ^ _INVERTED_BIT
+    return counts
 
 
 class FrameCheck:

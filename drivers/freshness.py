@@ -8,6 +8,7 @@ merely took long does not, because the host may have stalled.
 import math
 
 _JITTER_S = 0.006
+_LEAD_S = 0.003
 _CLOCK_ERROR = 0.001
 
 
@@ -23,7 +24,7 @@ class Freshness:
     @property
     def next_due(self) -> float:
         """Shortly before the next frame can be ready, which is when to start looking."""
-        return self._began + 2 * self._period
+        return self._began + self._latency + 2 * self._period - _LEAD_S
 
     def began(self, asked: float, awaited: float | None, arrived: float) -> float:
         """Take in a frame. `awaited` is the last time that it was seen not to be there."""

@@ -29,6 +29,7 @@ from drivers.strict import Milliseconds, Seconds, Strict
 
 _VENDOR, _PRODUCT = 0x2457, 0x1026
 _COMMANDS, _REPLIES, _SPECTRA = 0x01, 0x81, 0x82
+_PACKET_BYTES = 64
 _LOOK_MS = 2  # the longest that a read holds up the control thread
 _PATIENCE_S = 1.0
 _BAD_IN_A_ROW = 4
@@ -62,6 +63,7 @@ class NirQuest:
         self._scans: deque[Scan] = deque(maxlen=8)
         self._usb: Any = None
         self._device: Any = None
+        self._asked: float | None = None
 
     def connect(self) -> None:
         if self._device:
@@ -146,7 +148,7 @@ class NirQuest:
                     awaited = looked + _LOOK_MS / 1000
                     yield AT_ONCE
             frame = frame or self._read(_SPECTRA, FRAME_BYTES)
-            if 0 < len(frame) < FRAME_BYTES:  # the read's time ran out between two packets
+            if frame and len(frame) % _PACKET_BYTES == 0:  # time ran out between two packets
                 frame += self._read(_SPECTRA, FRAME_BYTES - len(frame), 10 * _LOOK_MS)
         except BadFrame:
             self._asked = None
@@ -185,7 +187,7 @@ class NirQuest:
         self._cooler.enable_tec(True)
         self._check = FrameCheck(self.saturation)
         self._freshness = Freshness(self.period_s, self._settings.latency_ms / 1000)
-        self._asked: float | None = None
+        self._asked = None
 
     def _read_eeprom(self, features: Any) -> None:
         self.serial_number: str = self._device.serial_number

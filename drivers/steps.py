@@ -36,6 +36,22 @@ def within(clock: Clock, seconds: float, condition: Callable[[], object]) -> Ste
     return True
 
 
+def unless(operation: Steps[object], interrupted: Callable[[], object]) -> Steps[bool]:
+    """Run an operation; False if it was abandoned part of the way."""
+    while not interrupted():
+        if (wake := next(operation, None)) is None:
+            return True
+        yield wake
+    return False
+
+
+def constantly(*checks: Callable[[], object]) -> Steps[NoReturn]:
+    while True:
+        for check in checks:
+            check()
+        yield math.inf
+
+
 def together(*operations: Steps[object]) -> Steps[None]:
     """Run operations side by side until all have ended."""
     running = list(operations)

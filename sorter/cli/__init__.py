@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from drivers.faults import Fault
 from models.errors import InputError
 
 
@@ -19,6 +20,10 @@ class _Sorter(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except Fault as fault:
+            from sorter.alarms import describe
+
+            raise click.ClickException(describe(fault.code, fault.detail)) from fault
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -1,0 +1,41 @@
+"""What really happened, whatever the controller believes."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sim.cocoons import Cocoon
+
+_FRAMES_KEPT = 2048
+
+
+@dataclass(eq=False)
+class Piece:
+    """One cocoon on its way through the machine."""
+
+    cocoon: Cocoon
+    exposure_s: float = 0.0
+    sticks: int = 0
+    """How many more times it will fail to leave its pocket."""
+
+
+@dataclass
+class Truth:
+    fed: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
+    collisions: int = 0
+    overexposed: int = 0
+    spilled: int = 0
+    """Cocoons that a fault shook off the arm, clear of any pocket."""
+    on_landing: Callable[[Piece, str], None] = lambda piece, outlet: None
+    on_motion: Callable[[], None] = lambda: None
+    _frames: dict[int, Piece | None] = field(default_factory=dict)
+
+    def frame_saw(self, checksum: int, piece: Piece | None) -> None:
+        self._frames[checksum] = piece
+        if len(self._frames) > _FRAMES_KEPT:
+            del self._frames[next(iter(self._frames))]
+
+    def seen_in(self, checksum: int) -> Piece | None:
+        """The cocoon that rested in a sound beam for the whole of this frame's scan, if any."""
+        return self._frames.get(checksum)

@@ -1,0 +1,200 @@
+"""Every alarm, by the code of its fault: a number to quote, the cause and the remedy."""
+
+from typing import NamedTuple
+
+from sorter.i18n import N_
+
+
+class Alarm(NamedTuple):
+    number: int
+    cause: str
+    remedy: str
+
+
+_REPLUG = N_("Check the board's USB cable and power, then press Start.")
+_REPLUG_ARM = N_("Take any cocoons off the cups. Check the USB cable and power, then press Start.")
+_FREE_TABLE = N_("Remove whatever blocks the table, then press Start.")
+_FREE_ARM = N_("Take any cocoons off the cups. Remove whatever blocks the arm, then press Start.")
+_SWAPPED = N_(
+    "Put the two USB cables back in their own sockets. For a new board, run sorter check."
+)
+_COMMISSION = N_("Ask the technician to run sorter check --write-grbl.")
+
+ALARMS = {
+    "emergency_stop": Alarm(
+        10,
+        N_("The emergency stop was pressed."),
+        N_("Make the machine safe, release the emergency stop, then press Start."),
+    ),
+    "gpio": Alarm(
+        11,
+        N_("The Raspberry Pi's pins cannot be used."),
+        N_(
+            "Install python3-lgpio, join the gpio group, start in a writable folder, and "
+            "check pins.chip."
+        ),
+    ),
+    "host_stalled": Alarm(
+        12,
+        N_("The computer stood still for a moment."),
+        N_("Press Start. If it happens again, check the Raspberry Pi's power supply and card."),
+    ),
+    "journal": Alarm(
+        13,
+        N_("The records cannot be saved."),
+        N_("Free some space on the card, or replace it, then press Start."),
+    ),
+    "internal": Alarm(
+        19, N_("The program lost its way."), N_("Press Start, and send the log to the maintainers.")
+    ),
+    "table_port": Alarm(20, N_("The table's board is not connected."), _REPLUG),
+    "table_silent": Alarm(21, N_("The table's board does not answer."), _REPLUG),
+    "table_garbled": Alarm(22, N_("Messages to the table's board keep being damaged."), _REPLUG),
+    "table_rebooted": Alarm(23, N_("The table's board restarted."), _REPLUG),
+    "table_identity": Alarm(24, N_("The board on the table's port is not the table's."), _SWAPPED),
+    "table_settings": Alarm(25, N_("The table's board has the wrong settings."), _COMMISSION),
+    "table_alarm": Alarm(26, N_("The table's board reported an error."), _FREE_TABLE),
+    "table_homing": Alarm(
+        27,
+        N_("The table did not find its home switch."),
+        N_("Check that the table turns freely and that its home switch works, then press Start."),
+    ),
+    "table_position": Alarm(28, N_("The table did not stop where it was sent."), _FREE_TABLE),
+    "table_slipped": Alarm(29, N_("The table stalled or slipped."), _FREE_TABLE),
+    "arm_port": Alarm(30, N_("The arm's board is not connected."), _REPLUG_ARM),
+    "arm_silent": Alarm(31, N_("The arm's board does not answer."), _REPLUG_ARM),
+    "arm_garbled": Alarm(32, N_("Messages to the arm's board keep being damaged."), _REPLUG_ARM),
+    "arm_rebooted": Alarm(33, N_("The arm's board restarted."), _REPLUG_ARM),
+    "arm_identity": Alarm(34, N_("The board on the arm's port is not the arm's."), _SWAPPED),
+    "arm_settings": Alarm(35, N_("The arm's board has the wrong settings."), _COMMISSION),
+    "arm_alarm": Alarm(36, N_("The arm's board reported an error."), _FREE_ARM),
+    "arm_homing": Alarm(
+        37,
+        N_("The arm did not find its home switches."),
+        N_("Check that the arm moves freely and that its home switches work, then press Start."),
+    ),
+    "arm_position": Alarm(38, N_("The arm did not stop where it was sent."), _FREE_ARM),
+    "arm_stalled": Alarm(39, N_("The arm stalled."), _FREE_ARM),
+    "no_cocoons": Alarm(
+        40,
+        N_("The arm keeps picking nothing."),
+        N_("Fill the hopper, check the cups and the vacuum pump, then press Start."),
+    ),
+    "pocket_stuck": Alarm(
+        41,
+        N_("A cocoon is stuck in its pocket."),
+        N_("Take it out and put it in recheck, then press Start."),
+    ),
+    "chute_jam": Alarm(
+        42,
+        N_("The chute is jammed."),
+        N_("Clear the chute, put those cocoons in recheck, then press Start."),
+    ),
+    "gate": Alarm(
+        43,
+        N_("A flap of the gate is stuck."),
+        N_("Free the flap, put any cocoons on it in recheck, then press Start."),
+    ),
+    "spectrometer_missing": Alarm(
+        50,
+        N_("The spectrometer cannot be opened."),
+        N_("Check its USB cable and its 5 V supply, then press Start."),
+    ),
+    "spectrometer_denied": Alarm(
+        51,
+        N_("This user may not use the spectrometer."),
+        N_("Run sorter install, then unplug the spectrometer and plug it in again."),
+    ),
+    "spectrometer_lost": Alarm(
+        52,
+        N_("The spectrometer was disconnected."),
+        N_("Check its USB cable and its 5 V supply, then press Start."),
+    ),
+    "spectrometer_frames": Alarm(
+        53,
+        N_("The spectrometer keeps sending bad scans."),
+        N_("Unplug the spectrometer, plug it in again, then press Start."),
+    ),
+    "cooler": Alarm(
+        54,
+        N_("The spectrometer's detector is not at its temperature."),
+        N_("Check its 5 V supply and its fan, and keep the room below 30 °C. Then press Start."),
+    ),
+    "lamp": Alarm(
+        60,
+        N_("No light reaches the spectrometer."),
+        N_("Check the lamp, the shutter and the fibre, then press Start."),
+    ),
+    "lamp_drift": Alarm(
+        61,
+        N_("The lamp's brightness has changed since the last reference."),
+        N_("Clean the optics or change the lamp, audit the held trays, then press Start."),
+    ),
+    "dark_reference": Alarm(
+        62,
+        N_("Light gets in while the dark reference is taken."),
+        N_("Close the cover and check the shutter, then press Start."),
+    ),
+    "white_reference": Alarm(
+        63,
+        N_("The white reference failed."),
+        N_("Check the white attenuator, then press Start and follow the prompts."),
+    ),
+    "exposure": Alarm(
+        64,
+        N_("A cocoon stood too long under the lamp, so the lamp was switched off."),
+        N_("Press Start. If it happens again, find out what holds up the table."),
+    ),
+    "no_model": Alarm(
+        70,
+        N_("This machine has not been taught yet."),
+        N_("Teach it on a few hundred cocoons, or import a recipe."),
+    ),
+    "model_simulated": Alarm(
+        71,
+        N_("The model was trained on simulated cocoons."),
+        N_("Teach the machine on real cocoons."),
+    ),
+    "model_unchecked": Alarm(
+        72,
+        N_("The model comes from spectra of unknown settings."),
+        N_("Check it on a small labelled sample from this machine."),
+    ),
+    "model_mismatch": Alarm(
+        73,
+        N_("The model was taught with other spectrometer settings."),
+        N_("Restore those settings, or update the model from a small labelled sample."),
+    ),
+    "drift": Alarm(
+        74,
+        N_("These cocoons no longer look like the ones that were taught."),
+        N_(
+            "The trays are held. Follow the steps on the panel: new references, an audit, "
+            "then an update."
+        ),
+    ),
+    "audit_failed": Alarm(
+        75, N_("An audit failed."), N_("Sort the held trays again, or release them on record.")
+    ),
+    "job_changed": Alarm(
+        76,
+        N_("The lot, the recipe or the teaching run was changed."),
+        N_("Check that the bins are the right ones, then press Start."),
+    ),
+}
+
+WANTS = {
+    "cover": N_("Cover the light, then press Start."),
+    "white_in": N_("Put the white attenuator in the light's path, then press Start."),
+    "white_out": N_("Take the white attenuator out, then press Start."),
+    "hopper_empty": N_("The hopper is empty. Fill it, and sorting goes on."),
+    "female_full": N_("The female bin is full. Change it, and sorting goes on."),
+    "male_full": N_("The male bin is full. Change it, and sorting goes on."),
+    "recheck_full": N_("The recheck bin is full. Change it, and sorting goes on."),
+}
+"""What the operator is asked to do while the machine prompts or waits."""
+
+
+def describe(code: str, detail: str = "") -> str:
+    alarm = ALARMS.get(code, ALARMS["internal"])
+    return f"E{alarm.number} {alarm.cause}{f' ({detail})' * bool(detail)} {alarm.remedy}"

@@ -1,0 +1,21 @@
+"""Options of the commands that reach the devices."""
+
+from pathlib import Path
+
+import click
+
+DEFAULT_CONFIG = "/etc/cocoon-sorter/machine.toml"
+
+config_option = click.option(
+    "--config",
+    default=DEFAULT_CONFIG,
+    show_default=True,
+    metavar="FILE",
+    help="The machine's settings; or gantry, fast or prototype.",
+)
+trace_option = click.option(
+    "--trace",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Record all that passes on the wires, for a bug report.",
+)

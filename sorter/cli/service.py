@@ -1,0 +1,78 @@
+"""Commands that drive the machine: run, safe."""
+
+from pathlib import Path
+
+import click
+
+from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, trace_option
+from sorter.cli.options import state_option
+
+_SIMULATOR_STATE = Path("simulated-state")
+
+
+@click.command()
+@config_option
+@state_option
+@click.option(
+    "--simulate",
+    is_flag=True,
+    help=f"Drive the simulator instead. Its records go to ./{_SIMULATOR_STATE} by default.",
+)
+@click.option(
+    "--speed",
+    type=click.FloatRange(1, 1000),
+    metavar="TIMES",
+    help="Run the simulator faster than the wall clock.",
+)
+@click.option("--seed", type=click.IntRange(0), metavar="S", help="Of the simulated cocoons.")
+@click.option("--step-by-step", is_flag=True, help="One movement at a time, for commissioning.")
+@trace_option
+@click.pass_context
+def run(
+    context: click.Context,
+    config: str,
+    state: Path,
+    simulate: bool,
+    speed: float | None,
+    seed: int | None,
+    step_by_step: bool,
+    trace: Path | None,
+) -> None:
+    """Run the machine and its panel. Nothing moves until Start is pressed."""
+    from sorter.service.logs import logging_to
+    from sorter.service.serve import serve
+    from sorter.settings import load_settings
+
+    if not simulate and (speed or seed is not None):
+        raise click.UsageError("--speed and --seed are for the simulator. Add --simulate.")
+    if simulate and config == DEFAULT_CONFIG and not Path(config).exists():
+        config = "gantry"
+    if simulate and context.get_parameter_source("state") is click.core.ParameterSource.DEFAULT:
+        state = _SIMULATOR_STATE
+    settings = load_settings(config)
+    with logging_to(trace):
+        serve(
+            settings,
+            state.absolute(),
+            simulate=simulate,
+            speed=speed,
+            seed=seed,
+            step_by_step=step_by_step,
+        )
+
+
+@click.command()
+@config_option
+def safe(config: str) -> None:
+    """Switch every output off. The service does this after any exit."""
+    from drivers.clock import WallClock
+    from drivers.pins import Pins
+    from sorter.service.claim import claim_machine
+    from sorter.settings import load_settings
+
+    settings = load_settings(config)
+    with claim_machine():
+        Pins(settings.pins, WallClock()).close()
+
+
+COMMANDS = [run, safe]

@@ -1,0 +1,91 @@
+"""The lamp and its shutter, and the limit on what they may do to a pupa."""
+
+import math
+from typing import NoReturn
+
+from drivers.faults import Fault
+from drivers.steps import Steps
+from sorter.control.carousel import Carousel, Content
+from sorter.control.machine import Machine
+from sorter.settings import EXPOSURE_MARGIN_S
+
+_FILAMENT_S = 0.5  # to glow, or to fade
+_REWARM_PER_SECOND_OFF = 5.0
+
+
+class Light:
+    def __init__(self, machine: Machine) -> None:
+        self._pins, self._clock = machine.pins, machine.clock
+        self._settings = machine.settings.light
+        self._shutter_s = machine.settings.timing.shutter_ms / 1000
+        self._has_shutter = "shutter" in machine.pins.outputs
+        self._cold_s = math.inf
+        self._off_at = -math.inf
+        self.can_shade = self._has_shutter or "lamp" in machine.pins.outputs
+        self.lamp_on = False
+        self.shining = False
+        self.warm_at = 0.0
+        self.steady_at = 0.0
+        """When the last change of lamp, shutter or attenuator is complete."""
+
+    def ignite(self) -> None:
+        """Start the lamp behind its shutter. After a short pause it needs a short warm-up."""
+        if not self.lamp_on:
+            now = self._clock.now()
+            cold_s = self._cold_s + _REWARM_PER_SECOND_OFF * (now - self._off_at)
+            self.warm_at = now + min(self._settings.warm_up_s, cold_s)
+            self.lamp_on = True
+            self._switch("lamp", True, _FILAMENT_S)
+
+    def shine(self) -> None:
+        self.ignite()
+        if not self.shining:
+            self.shining = True
+            self._switch("shutter", True, self._shutter_s)
+
+    def shade(self) -> None:
+        """Take the light off the table: by the shutter, or else by the lamp."""
+        if self._has_shutter:
+            self.close_shutter()
+        else:
+            self.extinguish()
+
+    def close_shutter(self) -> None:
+        if self._has_shutter:
+            self.shining = False
+            self._switch("shutter", False, self._shutter_s)
+
+    def extinguish(self) -> None:
+        if self.lamp_on:
+            self._off_at = self._clock.now()
+            self._cold_s = max(self.warm_at - self._off_at, 0.0)
+        self.lamp_on = self.shining = False
+        self._switch("shutter", False, self._shutter_s)
+        self._switch("lamp", False, _FILAMENT_S)
+
+    def attenuate(self, on: bool) -> None:
+        self._switch("white", on, self._shutter_s)
+
+    def guard(self, carousel: Carousel) -> Steps[NoReturn]:
+        """Keep the light on the table, but off any cocoon that has had its share."""
+        allowed = self._settings.max_exposure_s - EXPOSURE_MARGIN_S
+        before = self._clock.now()
+        while True:
+            now, most = self._clock.now(), 0.0
+            for pocket in carousel.in_beam:
+                if pocket.content is not Content.EMPTY:
+                    pocket.exposure_s += (now - before) * self.shining
+                    most = max(most, pocket.exposure_s)
+            before = now
+            if most < allowed:
+                if not self.shining:
+                    self.shine()
+            elif not self._has_shutter:
+                raise Fault("exposure", f"a cocoon has stood {most:.1f} s under the lamp")
+            elif self.shining:
+                self.shade()
+            yield now + allowed - most + 0.001 if self.shining else math.inf
+
+    def _switch(self, name: str, on: bool, takes_s: float) -> None:
+        self._pins.set(name, on)
+        self.steady_at = max(self.steady_at, self._clock.now() + takes_s)

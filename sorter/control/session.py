@@ -1,0 +1,195 @@
+"""What happens between Start and the end of Stop."""
+
+import math
+from typing import NoReturn
+
+from drivers.faults import Fault
+from drivers.steps import Steps, alongside, sleep, sleep_until, unless, within
+from models.errors import InputError
+from models.judge import Judge
+from models.model import Model
+from sorter.control.buttons import Buttons
+from sorter.control.carousel import Carousel, Content
+from sorter.control.cycle import Cycle
+from sorter.control.dropper import Dropper
+from sorter.control.gate import Gate
+from sorter.control.light import Light
+from sorter.control.machine import Machine
+from sorter.control.measurer import Measurer
+from sorter.control.preparation import prepare
+from sorter.control.references import Calibration, Prompt, acquisition_of, calibrate, white_drift
+from sorter.control.states import State, Want
+from sorter.control.stopwatch import Stopwatch
+from sorter.control.supplies import Supplies
+from sorter.facts import Decision, Desk, Job
+
+_PROMPT_S = 600.0
+_HANDS_OFF_S = 3.0
+
+
+class Session:
+    def __init__(self, machine: Machine, desk: Desk, buttons: Buttons, *, step_by_step: bool):
+        self._machine, self._clock = machine, machine.clock
+        self._desk, self._buttons, self._step_by_step = desk, buttons, step_by_step
+        self.carousel, self.light, self.stopwatch = Carousel(machine), Light(machine), Stopwatch()
+        self._gate = Gate(machine)
+        self._dropper = Dropper(machine, self.carousel, self._gate, desk, self.stopwatch)
+        self._supplies = Supplies(machine, desk)
+        self._calibration: Calibration | None = None
+        self._last_white: Calibration | None = None
+        self._measurer: Measurer | None = None
+        self.state = State.READY
+        self.want: Want | None = None
+        self.stopping = False
+        self.arm_trusted = False
+        """The arm is where its board thinks it is."""
+
+    @property
+    def latest(self) -> Decision | None:
+        return self._measurer.latest if self._measurer else None
+
+    def run(self, job: Job) -> Steps[None]:
+        self.state = State.PREPARING
+        self._machine.spectrometer.connect()
+        self._measurer = measurer = Measurer(
+            self._machine,
+            self.carousel,
+            self.light,
+            self._desk,
+            self._bind(job.model) if job.model else None,
+            early=not self._step_by_step,
+        )
+        limit = job.limit or math.inf
+        while not (self.stopping or self._desk.objection) and measurer.measured < limit:
+            if not (yield from unless(self._get_ready(), lambda: self.stopping)):
+                if self.state is not State.WAITING:
+                    self.make_safe()
+                break
+            yield from self._sort(job, measurer, limit)
+        self._gate.make_safe()
+        self.light.close_shutter()
+        self.state, self.want = State.READY, None
+        if objection := self._desk.objection:
+            raise Fault(objection)
+
+    def idle(self) -> Steps[NoReturn]:
+        """Keep the lamp warm for a while, so that the next Start is quick."""
+        off_at = self._clock.now() + self._machine.settings.light.idle_minutes * 60
+        while True:
+            self._supplies.shortage()  # notices bins being changed
+            if self.light.lamp_on and self._clock.now() >= off_at:
+                self.light.extinguish()
+            yield math.inf
+
+    def make_safe(self) -> None:
+        """Light off, gate shut, motors held; and nothing on the table is known any more."""
+        self.light.extinguish()
+        self.light.attenuate(False)
+        self._gate.make_safe()
+        self._machine.table.halt()
+        self._machine.arm.halt()
+        self.carousel.forget()
+        self._calibration = self.want = None
+
+    def _get_ready(self) -> Steps[None]:
+        machine = self._machine
+        if not self._is_prepared():
+            self.state = State.PREPARING
+            self.carousel.forget()
+            yield from prepare(
+                machine, self.carousel, self.light, self._dropper, arm_trusted=self.arm_trusted
+            )
+            self.arm_trusted = True
+        yield from alongside(self._stand_by(), machine.watch_boards())
+
+    def _is_prepared(self) -> bool:
+        """After a clean stop, unless a board has rebooted or the table was turned since."""
+        try:
+            self._machine.table.watch()
+            self._machine.arm.watch()
+            self.carousel.confirm()
+        except Fault:
+            return False
+        return self.carousel.empty
+
+    def _stand_by(self) -> Steps[None]:
+        if self._machine.table.wants_homing:
+            self.state = State.PREPARING
+            yield from self.carousel.home()
+        while want := self._supplies.shortage():
+            self.state, self.want = State.WAITING, want
+            patience_s = self._machine.settings.light.idle_minutes * 60
+            if (yield from within(self._clock, patience_s, lambda: not self._supplies.shortage())):
+                yield from sleep(self._clock, _HANDS_OFF_S)
+            else:
+                self.stopping = True
+                yield math.inf
+        self.want = None
+        if not self.light.lamp_on or self._references_due():
+            yield from self._renew_references()
+
+    def _references_due(self) -> bool:
+        lasts_s = self._machine.settings.light.reference_minutes * 60
+        return not self._calibration or self._clock.now() > self._calibration.taken_at + lasts_s
+
+    def _renew_references(self) -> Steps[None]:
+        machine, before = self._machine, self._last_white
+        self.state, self._calibration = State.WARMING, None
+        self.light.ignite()
+        yield from machine.spectrometer.cool()
+        yield from sleep_until(self._clock, self.light.warm_at)
+        self.state = State.REFERENCING
+        taken = yield from alongside(
+            calibrate(machine, self.light, self._ask), machine.spectrometer.stream()
+        )
+        self._last_white = taken
+        drift = white_drift(before.reference, taken.reference) if before else 0.0
+        if abs(drift) > machine.settings.light.max_drift:
+            raise Fault("lamp_drift", f"white changed by {drift:+.1%}")
+        self._calibration = taken
+        self._desk.record(taken.reference)
+
+    def _ask(self, prompt: Prompt) -> Steps[None]:
+        self.state, self.want = State.PROMPTING, prompt
+        deadline = self._clock.now() + _PROMPT_S
+        if not (
+            yield from unless(self._buttons.await_start(), lambda: self._clock.now() > deadline)
+        ):
+            raise Fault("white_reference", f"nobody answered the prompt {prompt}")
+        self.state, self.want = State.REFERENCING, None
+
+    def _sort(self, job: Job, measurer: Measurer, limit: float) -> Steps[None]:
+        def wanted() -> bool:
+            return not (
+                self.stopping
+                or self._desk.objection
+                or measurer.measured + self.carousel.count(Content.LOADED) >= limit
+                or self._supplies.shortage()
+                or self._references_due()
+                or self._machine.table.wants_homing
+            )
+
+        assert self._calibration
+        self.state = State.SORTING
+        self._supplies.classes = classes = job.model.classes if job.model else ()
+        cycle = Cycle(
+            self._machine,
+            self.carousel,
+            self.light,
+            measurer,
+            self._dropper,
+            self.stopwatch,
+            self._calibration,
+            classes,
+            self._step_by_step,
+        )
+        return cycle.run(wanted)
+
+    def _bind(self, model: Model) -> Judge:
+        ours = acquisition_of(self._machine.settings.spectrometer)
+        if model.acquisition not in (None, ours):
+            raise Fault("model_mismatch", f"taught with {model.acquisition}; now {ours}")
+        try:
+            return model.on(self._machine.spectrometer.wavelengths)
+        except InputError as error:
+            raise Fault("model_mismatch", str(error)) from None

@@ -1,0 +1,46 @@
+"""The thread that waits for the disk, so that the control thread never does."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from sorter.station.desk import StationDesk
+
+log = logging.getLogger(__name__)
+
+_FLUSH_EVERY_S = 0.5
+_CHORE_EVERY_S = 30.0
+
+
+@contextmanager
+def writing(desk: StationDesk, chore: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Commit each fact as it is recorded. `chore` runs now and then, and at the end."""
+    wanted, ending = threading.Event(), threading.Event()
+    desk.notify = wanted.set
+
+    def write() -> None:
+        chore_due = time.monotonic() + _CHORE_EVERY_S
+        while True:
+            wanted.wait(_FLUSH_EVERY_S)
+            wanted.clear()
+            last, failing = ending.is_set(), desk.write_error
+            desk.flush()
+            if desk.write_error and not failing:
+                log.error("The journal cannot be written: %s", desk.write_error)
+            if last or time.monotonic() > chore_due:
+                chore_due = time.monotonic() + _CHORE_EVERY_S
+                with suppress(OSError):
+                    chore()
+            if last:
+                return
+
+    thread = threading.Thread(target=write, name="writer")
+    thread.start()
+    try:
+        yield
+    finally:
+        ending.set()
+        wanted.set()
+        thread.join()

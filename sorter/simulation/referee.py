@@ -1,0 +1,106 @@
+"""Scores a run against the simulator's truth."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from models.verdict import RECHECK
+from sim.truth import Piece
+from sim.world import World
+from sorter.alarms import ALARMS
+from sorter.control.gate import FLAPS
+from sorter.facts import Decision, Desk, Event, Fact, Job
+
+_IN_FLIGHT_S = 0.1  # a command already on the wire, or the braking that a halt begins
+
+
+class _Claim(NamedTuple):
+    decision: Decision
+    desk: Desk
+    ticket: int
+
+
+class Referee:
+    """Believes a decision only if each of its scans really saw one and the same resting cocoon."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._claims: WeakKeyDictionary[Piece, _Claim] = WeakKeyDictionary()
+        self._forbidden_since = -math.inf
+        self.classes: tuple[str, ...] = FLAPS
+        self.bins = Counter[str]()
+        self.pure = Counter[str]()
+        self.alarms = Counter[str]()
+        self.reasons = Counter[str]()
+        self.measured = self.scans = self.guesses = self.right_guesses = 0
+        self.misrouted = self.unrecorded = self.unasked = 0
+        self.on_decision: Callable[[Decision, Piece], None] = lambda decision, piece: None
+        self.on_landing: Callable[[Decision | None, Piece, str], None] = lambda *landing: None
+        world.truth.on_landing = self._landed
+        world.truth.on_motion = self._moved
+
+    def start_pressed(self) -> None:
+        self._forbidden_since = math.inf
+
+    def forbid_motion(self) -> None:
+        self._forbidden_since = min(self._forbidden_since, self._world.timeline.now)
+
+    def saw(self, fact: Fact, desk: Desk, ticket: int) -> None:
+        if isinstance(fact, Event) and (fact.code in ALARMS or fact.code == "stop"):
+            self.forbid_motion()
+            self.alarms.update([fact.code] * (fact.code in ALARMS))
+        if not (isinstance(fact, Decision) and fact.frames):
+            return
+        self.measured += 1
+        self.scans += len(fact.frames)
+        piece, *others = {self._world.truth.seen_in(frame) for frame in fact.frames}
+        if piece and not others:
+            self._claims[piece] = _Claim(fact, desk, ticket)
+            self.on_decision(fact, piece)
+            if fact.verdict and piece.cocoon.condition == "sound":
+                self.guesses += 1
+                self.right_guesses += fact.verdict.label == piece.cocoon.label
+
+    def _landed(self, piece: Piece, outlet: str) -> None:
+        bin_ = dict(zip(FLAPS, self.classes, strict=False)).get(outlet, outlet)
+        claim, cocoon = self._claims.get(piece), piece.cocoon
+        self.bins[bin_] += 1
+        if bin_ == RECHECK:
+            by_choice = claim and claim.decision.bin == RECHECK
+            self.reasons[claim.decision.reason if claim and by_choice else "fault or start-up"] += 1
+        else:
+            self.pure[bin_] += cocoon.label == bin_ and cocoon.condition in {"sound", "dead"}
+            self.misrouted += claim is None or claim.decision.bin != bin_
+            self.unrecorded += claim is not None and claim.desk.durable < claim.ticket
+        self.on_landing(claim.decision if claim else None, piece, bin_)
+
+    def _moved(self) -> None:
+        self.unasked += self._world.timeline.now > self._forbidden_since + _IN_FLIGHT_S
+
+
+class Refereed:
+    """A desk that also shows the referee each fact."""
+
+    def __init__(self, desk: Desk, referee: Referee) -> None:
+        self._desk, self._referee = desk, referee
+        self.next_number = desk.next_number
+
+    def begin(self) -> Job:
+        job = self._desk.begin()
+        self._referee.classes = job.model.classes if job.model else FLAPS
+        return job
+
+    def record(self, fact: Fact) -> int:
+        ticket = self._desk.record(fact)
+        self._referee.saw(fact, self._desk, ticket)
+        return ticket
+
+    @property
+    def durable(self) -> int:
+        return self._desk.durable
+
+    @property
+    def objection(self) -> str | None:
+        return self._desk.objection

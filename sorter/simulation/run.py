@@ -1,0 +1,83 @@
+"""One simulated run on the virtual clock, through halts and power cuts to its end."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from sim.host import PowerCut
+from sorter.control.controller import Controller
+from sorter.control.machine import Machine
+from sorter.control.states import State
+from sorter.facts import Desk
+from sorter.simulation.attendant import Attendant
+from sorter.simulation.bench import Bench
+from sorter.simulation.referee import Referee, Refereed
+
+_REBOOT_S = 30.0
+_NOT_COUNTED = {State.WARMING, State.REFERENCING, State.PROMPTING}
+
+
+class Run:
+    """`open_desk` is called at each boot of the simulated host."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        open_desk: Callable[[], Desk],
+        *,
+        step_by_step: bool = False,
+        answer_drift: Callable[[], bool] = bool,
+    ) -> None:
+        self.bench, self.world = bench, bench.world
+        self.referee = Referee(bench.world)
+        self.attendant = Attendant(bench.world, self.referee, answer_drift)
+        self._milliseconds = Counter[State]()
+        """In each state, from when sorting first began."""
+        self.on_beat: Callable[[], None] = lambda: None
+        self._open_desk, self._step_by_step = open_desk, step_by_step
+        self._beat_at: float | None = None
+
+    @property
+    def machine_s(self) -> float:
+        """Halts and recovery count; warm-up, references and the wait to be switched off do not."""
+        return (
+            sum(ms for state, ms in self._milliseconds.items() if state not in _NOT_COUNTED) / 1000
+        )
+
+    def finish(self) -> "Run":
+        world = self.world
+        while not self._boot():
+            self.attendant.controller = None
+            self.referee.forbid_motion()
+            world.timeline.run(world.timeline.now + _REBOOT_S)
+            world.set_mains(True)
+        world.timeline.run(world.timeline.now)
+        world.beam.look()  # counts the exposure of a cocoon still under the lamp
+        return self
+
+    def _boot(self) -> bool:
+        """False if the power was cut."""
+        machine, desk = Machine(self.bench.settings, self.bench.wires()), self._open_desk()
+        self.controller = self.attendant.controller = Controller(
+            machine,
+            Refereed(desk, self.referee),
+            step_by_step=self._step_by_step,
+            on_beat=self._beat,
+        )
+        try:
+            with suppress(PowerCut):
+                self.controller.run()
+                return True
+            return False
+        finally:
+            machine.close()
+            getattr(desk, "close", bool)()
+
+    def _beat(self) -> None:
+        now, state = self.world.timeline.now, self.controller.state
+        finished = state is State.READY and self.world.hopper.remaining <= 0
+        if self._beat_at is not None and not finished:
+            self._milliseconds[state] += round(1000 * (now - self._beat_at))
+        if self._beat_at is not None or state in {State.SORTING, State.DRAINING}:
+            self._beat_at = now
+        self.on_beat()
