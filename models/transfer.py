@@ -13,8 +13,8 @@ from models.axis import Band, band_means
 from models.folds import assign_folds
 from models.model import ClassSummary, Model
 from models.parts import Flags, Floats
+from models.quick_search import row_losses
 from models.rule import Rule
-from models.tuning import row_losses
 
 MAX_BANDS = 128
 OLD_WORTH = 150
@@ -56,10 +56,13 @@ class Transfer:
         bands, weights = candidates[int(np.argmin(losses))]
         return Rule(self._preprocessing, bands.bands, *bands.place(weights, values, second), 0.0)
 
-    def old_scores(self, values: Floats, second: Flags) -> list[Floats]:
-        """Scores by each rule that keeps the model's idea of which class is which."""
+    def agreement(self, values: Floats, second: Flags) -> float:
+        """The mean accuracy of the rules that keep the model's idea of which class is which."""
         rules = self._candidates(values, second, novelties=(0.0,))
-        return [bands.scores(weights, values, second, values) for bands, weights in rules]
+        scores = np.array(
+            [bands.scores(weights, values, second, values) for bands, weights in rules]
+        )
+        return float(np.mean((scores > 0) == second))
 
     def summary(self, values: Floats, second: Flags) -> ClassSummary:
         """New means with the old covariance, ready for the next update."""

@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 from models.axis import Resampler
 from models.errors import InputError
 from models.folds import assign_folds, batch_folds
-from models.held_out import Trial, cross_validated_figures
+from models.held_out import cross_validated_figures
 from models.model import Model, Origin
 from models.outlier_fit import fit_outlier_test
 from models.outliers import Oddness, OutlierTest
-from models.parts import Flags, Floats
+from models.parts import Flags
 from models.purity import set_thresholds
 from models.rule import Rule
 from models.spectra import Spectra
@@ -22,6 +22,8 @@ from models.transfer import Transfer
 
 LEAST_COVERED = 0.5
 """The share of the model's wavelengths that a sample must reach."""
+LEAST_AGREEMENT = 0.25
+"""A real shift can leave the model no better than chance, but not this much worse."""
 
 
 def update(model: Model, sample: Spectra, *, purity: float = 0.99, seed: int = 0) -> Training:
@@ -44,7 +46,7 @@ def update(model: Model, sample: Spectra, *, purity: float = 0.99, seed: int = 0
         trial = _try([fit(folds != fold) for fold in np.unique(folds)], folds, sample, second)
         rule, test = fit(np.full(len(second), True))
     sound = Oddness(test, axis)(values) <= 1
-    _check_not_swapped(transfer.old_scores(preprocessed[sound], second[sound]), second[sound])
+    _check_not_swapped(transfer.agreement(preprocessed[sound], second[sound]))
     thresholds = set_thresholds(*trial.sound, purity)
     kind = model.origin.kind if rule.bands == model.bands else "area"
     updated = Model(
@@ -94,14 +96,9 @@ def _covered(model: Model, sample: Spectra) -> Flags:
     return covered
 
 
-def _check_not_swapped(old_scores: list[Floats], second: Flags) -> None:
+def _check_not_swapped(agreement: float) -> None:
     """Swapped labels would give fine held-out figures, and fill each bin with the wrong class."""
-    none = np.full(len(second), False)
-    agree, oppose = (
-        any(Trial(sign * scores, none, second).beats_chance for scores in old_scores)
-        for sign in (1, -1)
-    )
-    if oppose and not agree:
+    if agreement < LEAST_AGREEMENT:
         raise InputError(
             "The sample's two classes look like each other's in the model. Check that the labels "
             "are not swapped and the units are right; if they are sound, train a new model."
