@@ -26,9 +26,9 @@ class Band(Part):
 def pixel_edges(wavelengths: Floats) -> Floats:
     """Where each pixel ends and the next begins: one more than there are pixels."""
     if len(wavelengths) == 1:
-        return wavelengths[0] + np.array([-0.5, 0.5])
+        return np.array([wavelengths[0] - 0.5, wavelengths[0] + 0.5])
     padded = np.pad(wavelengths, 1, mode="reflect", reflect_type="odd")
-    return np.asarray(padded[:-1] + padded[1:]) / 2
+    return np.asarray((padded[:-1] + padded[1:]) / 2)
 
 
 def band_means(bands: Sequence[Band], wavelengths: Floats) -> Floats:

@@ -10,11 +10,11 @@ from models.parts import Flags, Floats
 
 SEGMENTS = 24
 FALSE_ALARMS = 0.01
-NOISE_MARGIN = 30
+NOISE_MARGIN = 150
 """The variance floor of a segment, over the variance that the other segments cannot explain."""
 CORE = 0.8
 """The share of spectra that is taken to be sound."""
-GROSS = 1.35
+GROSS = 1.6
 """A spectrum this many times farther out than the core's own limit is not a sound one."""
 
 
@@ -54,7 +54,7 @@ def _spread(levels: Floats, second: Flags, kept: Flags) -> tuple[Floats, Floats,
     offsets = levels - centre
     covariance = (offsets.T * weights) @ offsets + 1e-12 * np.eye(len(centre))
     noise = 1 / np.linalg.inv(covariance).diagonal()
-    covariance += np.diag(np.minimum(NOISE_MARGIN * noise, covariance.diagonal()))
+    covariance += np.diag(NOISE_MARGIN * noise)
     squares = np.vecdot(offsets @ np.linalg.inv(covariance), offsets)
     return centre, covariance, np.sqrt(squares / np.maximum(1 - weights * squares, 0.1))
 

@@ -13,7 +13,7 @@ class Preprocessing(Part):
     """If set, take -log10 of the transmittance, clipped from below at this."""
     snv: bool = False
     """Standard normal variate: give each spectrum mean 0 and standard deviation 1."""
-    derivative: int = Field(0, ge=0, le=500)
+    derivative: int = Field(default=0, ge=0, le=500)
     """Pixels on each side of a Savitzky-Golay first derivative; 0 for none."""
 
     @property

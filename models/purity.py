@@ -28,7 +28,7 @@ class Curve(NamedTuple):
     @property
     def supported(self) -> float:
         """The highest purity that leaves a useful yield."""
-        return float(self.purities[max(np.count_nonzero(self.yields >= LEAST_YIELD) - 1, 0)])
+        return float(self.purities[max(int(np.sum(self.yields >= LEAST_YIELD)) - 1, 0)])
 
     def step(self, purity: float) -> int:
         return min(int(np.searchsorted(self.purities, purity)), len(self.purities) - 1)

@@ -1,22 +1,19 @@
 """From labelled spectra to a linear rule on a few bands: tuning, selection, then the SVM."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.axis import Band, band_means
-from models.bands import pixel_runs, run_areas
+from models.features import Features, Kind
 from models.folds import assign_folds
 from models.parts import Flags, Floats
 from models.preprocessing import Preprocessing
 from models.selection import DEFAULT_SELECTOR, BRSSwap, named_selector
 from models.svm import Standardiser, fit_whitened_svm
 from models.tuning import preprocessings, tune
-
-Kind = Literal["single", "area"]
-MAX_AREA_NM = 15
 
 
 @dataclass(frozen=True)
@@ -49,27 +46,27 @@ def fit_rule(
     batches: NDArray[np.str_] | None,
     method: Method,
 ) -> Rule:
-    runs = pixel_runs(wavelengths, MAX_AREA_NM if method.kind == "area" else 0)
-    signs = np.where(second, 1.0, -1.0)
-
-    def features(step: Preprocessing) -> Floats:
-        return (
-            step(values) if method.kind == "single" else run_areas(step(values), wavelengths, runs)
-        )
-
+    plain = Features.of_kind(method.kind, wavelengths, values)
+    options = [
+        replace(plain, preprocessing=step) for step in preprocessings(values, method.whole_spectrum)
+    ]
     folds = assign_folds(second, batches, method.seed)
-    candidates = preprocessings(values, method.whole_spectrum)
-    step, count, ridge, cost = tune(candidates, features, signs, folds, method.bands)
+    asked = method.bands and min(method.bands, len(plain.runs))
+    features, count, ridge, cost = tune(options, np.where(second, 1.0, -1.0), folds, asked)
+    matrix = features.matrix()
+    ridges = ridge * features.drift(matrix)
     selector = named_selector(method.selector, count, method.seed)
     if isinstance(selector, BRSSwap):
-        selector.set_params(C=cost, ridge=ridge)
-    chosen = runs[selector.fit(features(step), second).get_support()]
-    bands = tuple(Band.of_pixels(wavelengths, start, stop) for start, stop in chosen)
+        selector.set_params(C=cost, ridge=ridges)
+    chosen = selector.fit(matrix, second).get_support()
+    step, bands = features.preprocessing, features.take(chosen).bands
     readings = step(values) @ band_means(bands, wavelengths).T
-    return Rule(step, bands, *fit_weights(readings, second, cost, ridge), cost)
+    return Rule(step, bands, *fit_weights(readings, second, cost, ridges[chosen]), cost)
 
 
-def fit_weights(readings: Floats, second: Flags, cost: float, ridge: float) -> tuple[Floats, float]:
+def fit_weights(
+    readings: Floats, second: Flags, cost: float, ridge: Floats
+) -> tuple[Floats, float]:
     """Weights and intercept, scaled so that the mean scores of the classes are 2 apart.
 
     The common scale lets thresholds that were set on the folds' models serve the final one.

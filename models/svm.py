@@ -59,14 +59,14 @@ def fit_svm(features: Floats, signs: Floats, cost: float, metric: Floats | None 
     return Plane(plane[:-1], float(plane[-1]), cost * least)
 
 
-def fit_whitened_svm(features: Floats, signs: Floats, cost: float, ridge: float) -> Plane:
+def fit_whitened_svm(features: Floats, signs: Floats, cost: float, ridge: Floats) -> Plane:
     """An SVM on decorrelated features, with `cost` counted once for all rows together.
 
     Neighbouring wavelengths are nearly alike, and the class shows in their small differences,
     which an ordinary penalty would suppress. Here a low cost gives Fisher's discriminant instead,
     the best use of a small sample, and a high one the widest margin. `ridge` is the share of each
-    standardised feature's variance that is treated as noise.
+    standardised feature's variance that is treated as instrument error.
     """
-    rows, count = features.shape
-    metric = features.T @ features / rows + ridge * (1 + 2 * cost) * np.eye(count)
+    rows = len(signs)
+    metric = features.T @ features / rows + (1 + 2 * cost) * np.diag(ridge)
     return fit_svm(features, signs, cost / rows, metric)

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from models.errors import InputError
+from models.features import Kind
 from models.folds import assign_folds, batch_folds
 from models.held_out import Trial, cross_validated_figures
 from models.model import Model, Origin
@@ -15,7 +16,7 @@ from models.outlier_fit import fit_outlier_test
 from models.outliers import Oddness, OutlierTest
 from models.parts import Flags, Indices
 from models.purity import set_thresholds
-from models.rule import Kind, Method, Rule, fit_rule
+from models.rule import Method, Rule, fit_rule
 from models.selection import DEFAULT_SELECTOR
 from models.spectra import Spectra
 from models.summary import summarise

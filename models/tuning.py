@@ -1,134 +1,91 @@
-"""Choosing preprocessing, the number of bands and C by cross-validation."""
+"""Choosing preprocessing, the number of bands, the ridge and C by cross-validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit
 
+from models.features import Features
 from models.parts import Floats, Indices
 from models.preprocessing import Preprocessing
-from models.selection.least_squares import LeastSquares
-from models.selection.swap import least_gain
-from models.svm import Standardiser, fit_whitened_svm
+from models.quick_search import QuickSearch
 
 COUNTS = (1, 2, 3, 5, 7, 10, 14, 20, 28, 40)
 COSTS = (0.1, 1.0, 10.0, 100.0)
-RIDGES = (1e-6, 1e-4, 1e-2)
-MAX_CANDIDATES = 600
-"""Tuning looks at an even sample of this many features."""
+RIDGES = (4e-5, 4e-6, 6e-7, 1e-7)
+"""Times the square of the band count: more bands can lean on finer, less lasting detail."""
+PREPROCESSING_GAIN = 0.15
+SETTING_GAIN = 0.05
+"""The shares of the loss that preprocessing, and a lower ridge or a higher C, must save."""
 DERIVATIVE_REACH = 0.012
 """Each side of the derivative's window, as a share of the axis: 10 nm on the NIRQuest512."""
 
 
 class Settings(NamedTuple):
-    preprocessing: Preprocessing
-    count: int
+    features: Features
+    bands: int
     ridge: float
     cost: float
 
 
 def preprocessings(values: Floats, whole_spectrum: bool = True) -> list[Preprocessing]:
-    """Those that suit the data. LEDs cannot give what needs the `whole_spectrum`."""
-    level, pixels = float(np.median(values)), values.shape[1]
-    positive = level > 0 and np.mean(values > 0) > 0.9
-    floors = [None, float(f"{level / 1000:.2g}")] if positive else [None]
-    plain = [Preprocessing(absorbance_floor=floor) for floor in floors]
+    """Those that suit the data, none first. LEDs cannot give what needs the `whole_spectrum`."""
+    level, least, pixels = float(np.median(values)), float(values.min()), values.shape[1]
+    plain = [Preprocessing()]
+    if np.mean(values > 0) > 0.9:
+        # Where noise reaches zero, a lower floor would magnify it. Elsewhere nothing is clipped.
+        floor = min(level / 20, least / 2) if least > 0 else level / 20
+        plain.append(Preprocessing(absorbance_floor=float(f"{floor:.2g}")))
     if not whole_spectrum or pixels < 20:
         return plain
     reach = max(round(DERIVATIVE_REACH * pixels), 1)
-    further = {"snv": True}, {"derivative": reach}
+    further = {"snv": True}, {"derivative": reach}, {"snv": True, "derivative": reach}
     return plain + [step.model_copy(update=more) for more in further for step in plain]
 
 
-class _Path:
-    """Out-of-fold scores of a quick least-squares selection, for each number of bands."""
+def tune(options: Sequence[Features], signs: Floats, folds: Indices, count: int | None) -> Settings:
+    """Without a `count`, take the fewest bands that are not measurably worse than all.
 
-    def __init__(
-        self, features: Floats, signs: Floats, folds: Indices, ridge: float, counts: Sequence[int]
-    ) -> None:
-        self.features, self.signs, self.folds, self.ridge = features, signs, folds, ridge
-        self._chosen: dict[tuple[int, int], Indices] = {}
-        scores = np.empty((len(counts), len(signs)))
-        for fold in np.unique(folds):
-            held = folds == fold
-            squares = LeastSquares(features[~held], signs[~held], ridge)
-            chosen = np.empty(0, np.intp)
-            for row, count in enumerate(counts):
-                chosen = squares.swap(squares.grow(chosen, count), WORTH * least_gain(len(signs)))
-                self._chosen[fold, count] = chosen
-                scores[row, held] = squares.plane(chosen).scores(features[:, chosen][held])
-        self.losses = [row_losses(row, signs) for row in scores]
-        self.least = min(losses.mean() for losses in self.losses)
-
-    def svm_losses(self, count: int, cost: float) -> Floats:
-        scores = np.empty(len(self.signs))
-        for fold in np.unique(self.folds):
-            held, bands = self.folds == fold, self.features[:, self._chosen[fold, count]]
-            plane = fit_whitened_svm(bands[~held], self.signs[~held], cost, self.ridge)
-            scores[held] = plane.scores(bands[held])
-        return row_losses(scores, self.signs)
-
-    def all_band_losses(self) -> Floats:
-        """Ridge regression on every feature, at its best ridge."""
-        ridges = (1e-5, 1e-3, 1e-1)
-        scores = np.empty((len(ridges), len(self.signs)))
-        for fold in np.unique(self.folds):
-            held = self.folds == fold
-            centred, signs = self.features - self.features[~held].mean(axis=0), self.signs[~held]
-            gram, pulls = centred[~held].T @ centred[~held], signs @ centred[~held]
-            for row, ridge in enumerate(ridges):
-                factor = cho_factor(gram + ridge * len(signs) * np.eye(len(gram)))
-                scores[row, held] = centred[held] @ cho_solve(factor, pulls) + signs.mean()
-        return min((row_losses(row, self.signs) for row in scores), key=np.mean)
-
-
-WORTH = 3
-
-
-def tune(
-    candidates: Sequence[Preprocessing],
-    features_after: Callable[[Preprocessing], Floats],
-    signs: Floats,
-    folds: Indices,
-    count: int | None,
-) -> Settings:
-    """Without a `count`, take the fewest bands that are not measurably worse than all."""
-
-    def path(step: Preprocessing, ridge: float) -> _Path:
-        features = features_after(step)
-        features = features[:, :: -(-features.shape[1] // MAX_CANDIDATES)]
-        sizes = [min(size, features.shape[1]) for size in counts]
-        return _Path(Standardiser(features)(features), signs, folds, ridge, sizes)
-
-    counts = [count] if count else [size for size in COUNTS if size <= max(len(signs) / 5, 1)]
-    paths = {step: path(step, RIDGES[0]) for step in candidates}
-    step = min(paths, key=lambda step: paths[step].least)
-    best = min([paths[step], *(path(step, ridge) for ridge in RIDGES[1:])], key=lambda p: p.least)
-    if not count:
-        count = counts[_first_as_good(best.losses, best.all_band_losses())]
-    size = min(count, best.features.shape[1])
-    cost = COSTS[_first_as_good([best.svm_losses(size, cost) for cost in COSTS])]
-    return Settings(step, count, best.ridge, cost)
-
-
-def _first_as_good(losses: Sequence[Floats], rival: Floats | None = None) -> int:
-    """The first within one standard error of the best, which may be the rival; else the best."""
-    best = min(losses if rival is None else [*losses, rival], key=np.mean)
-    for index, gaps in enumerate(row - best for row in losses):
-        if gaps.mean() <= gaps.std() / np.sqrt(len(gaps)):
-            return index
-    return int(np.argmin([row.mean() for row in losses]))
-
-
-def row_losses(scores: Floats, signs: Floats) -> Floats:
-    """A smooth error for each row, which ranks near-perfect models better than a count can.
-
-    It is the squared error of a probability, on the scale that suits these scores best.
+    Folds of one batch cannot see the drift to the next, so each choice leans to the plainest.
     """
-    margins = signs * scores / (scores.std() + 1e-300)
-    return np.asarray(min((expit(-s * margins) ** 2 for s in SLOPES), key=np.mean))
+    most = min(max(len(signs) / 5, 1), len(options[0].runs))
+    counts = [count] if count else [size for size in COUNTS if size <= most]
+
+    def search(features: Features, ridge: float) -> QuickSearch:
+        return QuickSearch(features, signs, folds, ridge, counts)
+
+    def least(found: QuickSearch) -> Floats:
+        top = _best(found.losses)
+        return min(found.losses[top], found.svm_losses(counts[top], COSTS[-1]), key=np.mean)
+
+    losses = [least(search(features, RIDGES[-1])) for features in options]
+    features = options[_first_unless_beaten(losses, PREPROCESSING_GAIN)]
+    searches = [search(features, ridge) for ridge in RIDGES]
+    found = searches[_first_as_good(list(map(least, searches)), SETTING_GAIN)]
+    count = count or counts[_first_as_good(found.losses, 0, found.all_band_losses())]
+    cost = COSTS[
+        _first_unless_beaten([found.svm_losses(count, cost) for cost in COSTS], SETTING_GAIN)
+    ]
+    return Settings(features, count, found.ridge * count**2, cost)
 
 
-SLOPES = (0.5, 1, 2, 3, 4.5)
+def _best(losses: Sequence[Floats]) -> int:
+    return int(np.argmin(np.mean(losses, axis=1)))
+
+
+def _measurably_worse(losses: Floats, best: Floats, share: float) -> bool:
+    """By more than one standard error of the difference, row for row, and this share."""
+    gaps = losses - best
+    return bool(gaps.mean() > max(gaps.std() / np.sqrt(len(gaps)), share * losses.mean()))
+
+
+def _first_unless_beaten(losses: Sequence[Floats], share: float) -> int:
+    best = _best(losses)
+    return best if _measurably_worse(losses[0], losses[best], share) else 0
+
+
+def _first_as_good(losses: Sequence[Floats], share: float, *rivals: Floats) -> int:
+    """The first that is as good as the best, which may be a rival; failing that, the best."""
+    best = min([*losses, *rivals], key=np.mean)
+    good = (index for index, row in enumerate(losses) if not _measurably_worse(row, best, share))
+    return next(good, _best(losses))

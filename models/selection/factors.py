@@ -90,7 +90,7 @@ class Pool:
         return np.asarray((gradient - inner[..., 0] @ self._loadings) / rest)
 
     def _curvature(self, row_weights: Singles) -> Floats:
-        return (row_weights @ self._leading_pairs).astype(np.float64)[:, self._square]
+        return np.asarray(row_weights @ self._leading_pairs, np.float64)[:, self._square]
 
     def _find_leading(self, columns: int) -> None:
         count = min(LEADING, columns, len(self._rows))

@@ -1,5 +1,7 @@
 """Choosing features by least squares, where every possible swap can be priced at once."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from models.parts import Floats, Indices
@@ -16,7 +18,7 @@ class LeastSquares:
         self,
         features: Floats,
         signs: Floats,
-        ridge: float,
+        ridge: Floats,
         near: Floats | None = None,
         cost: float = 0.0,
     ) -> None:
@@ -28,9 +30,9 @@ class LeastSquares:
         self._sums = self._weights @ features
         self._means, self._mean_target = self._sums / total, targets.sum() / total
         self._pulls = targets @ features - self._means * targets.sum()
-        self._ridge = ridge
+        self.ridge = ridge
         squares = np.einsum("ij,i,ij->j", features, self._weights, features)
-        self._variances = squares - self._sums * self._means + ridge
+        self._variances = squares - self._sums * self._means
         self._total = float(targets @ (targets / self._weights) - self._mean_target * targets.sum())
         self._columns: dict[int, Floats] = {}
 
@@ -57,16 +59,21 @@ class LeastSquares:
             chosen = np.append(chosen, variances.argmax())
         return chosen
 
-    def swap(self, chosen: Indices, worth: float = 0.0) -> Indices:
-        """Make the best swap, while it cuts the loss by more than the share `worth`."""
+    def swap(self, chosen: Indices, worth: float) -> Indices:
+        """Make the best swap, while it saves `worth` times what one feature of noise would."""
         chosen = chosen.copy()
         for _ in range(20 * len(chosen)):
             gains, loss = self.swap_gains(chosen)
             leaving, entering = np.unravel_index(gains.argmax(), gains.shape)
-            if gains[leaving, entering] <= max(worth, 1e-6) * loss:
+            if gains[leaving, entering] <= worth * max(loss, 1e-9) / len(self._features):
                 break
             chosen[leaving] = entering
         return chosen
+
+    def swap_from(self, starts: Iterable[Indices], worth: float) -> list[Indices]:
+        """The distinct ends of `swap` from each start, best first."""
+        ends = np.unique([np.sort(self.swap(start, worth)) for start in starts], axis=0)
+        return sorted(ends, key=lambda chosen: self.plane(chosen).loss)
 
     def swap_gains(self, chosen: Indices) -> tuple[Floats, float]:
         """The fall in loss for each (chosen feature, replacement), and the loss now."""
@@ -80,19 +87,20 @@ class LeastSquares:
     def _leftovers(self, chosen: Indices) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         """The fit on `chosen`, and what it leaves of each feature's pull and variance."""
         gram = self._gram(chosen)
-        inverse = np.linalg.inv(gram[:, chosen])
+        inverse = np.linalg.inv(gram[:, chosen]).astype(np.float64)
         slopes, weights = inverse @ gram, inverse @ self._pulls[chosen]
-        variances = self._variances - np.einsum("ij,ij->j", gram, slopes)
-        return inverse, slopes, weights, self._pulls - weights @ gram, variances.clip(self._ridge)
+        variances = self._variances + self.ridge - np.einsum("ij,ij->j", gram, slopes)
+        return inverse, slopes, weights, self._pulls - weights @ gram, variances.clip(self.ridge)
 
     def _gram(self, chosen: Indices) -> Floats:
         rows = [self._column(index) for index in chosen.tolist()]
-        return np.array(rows).reshape(len(chosen), len(self._pulls))
+        gram = np.array(rows).reshape(len(chosen), len(self._pulls))
+        gram[np.arange(len(chosen)), chosen] += self.ridge[chosen]
+        return gram
 
     def _column(self, index: int) -> Floats:
         if index not in self._columns:
             column = (self._features[:, index] * self._weights) @ self._features
             column -= self._sums * self._means[index]
-            column[index] += self._ridge
             self._columns[index] = column
         return self._columns[index]

@@ -59,7 +59,7 @@ class SPA(Selector):
         self.n_starts = n_starts
 
     def _select(self, features: Floats, signs: Floats, rng: np.random.Generator) -> Indices:
-        squares = LeastSquares(features, signs, ridge=1e-9)
+        squares = LeastSquares(features, signs, np.full(features.shape[1], 1e-9))
         starts = np.unique(np.linspace(0, features.shape[1] - 1, self.n_starts).astype(np.intp))
         chains = (squares.least_collinear(start, self.n_features) for start in starts)
         return min(chains, key=lambda chain: squares.plane(chain).loss)

@@ -6,12 +6,9 @@ Newton step for its own active rows, and conjugate gradients take care of the re
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from models.parts import Flags, Floats
-from models.selection.factors import Pool, compress
-
-Singles = NDArray[np.float32]
+from models.selection.factors import Pool, Singles, compress
 
 _LEFT_OUT = np.float32(-1e20)
 """A slack that no step can make active."""
@@ -94,4 +91,4 @@ def _line_search(
             break
         length = trial
         moved = slack - length[:, None].astype(np.float32) * change
-    return trial
+    return np.asarray(trial)

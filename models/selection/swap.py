@@ -8,22 +8,19 @@ from models.selection.brs import BRSSVM
 from models.selection.least_squares import LeastSquares
 from models.svm import Plane, fit_whitened_svm
 
+BRS_SUBSETS = 50
+"""A quarter of the paper's: here BRS-SVM only has to find a good start."""
 RANDOM_BANDS = 300
 """Random starts are as many as hold this many bands: few bands have many local optima."""
 FINALISTS = 5
 SWAPS_TRIED = 6
 
 
-def least_gain(rows: int) -> float:
-    """The share of the loss that a swap must save. One noise feature saves this on average."""
-    return 1 / rows
-
-
 class BRSSwap(Selector):
     """Swaps one band for another while that lowers the loss of `models.svm.fit_whitened_svm`.
 
     It starts from the choice of BRS-SVM and from random ones. Least squares takes each start most
-    of the way, and the SVM itself finishes the best few.
+    of the way, and the SVM itself finishes the best few. `ridge` is one number, or one a column.
     """
 
     def __init__(
@@ -31,7 +28,7 @@ class BRSSwap(Selector):
         n_features: int = 5,
         *,
         C: float = 1.0,
-        ridge: float = 1e-6,
+        ridge: float | Floats = 1e-5,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_features = n_features
@@ -41,30 +38,28 @@ class BRSSwap(Selector):
 
     def _select(self, features: Floats, signs: Floats, rng: np.random.Generator) -> Indices:
         count, columns = self.n_features, features.shape[1]
-        starts = [BRSSVM(count)._select(features, signs, rng)]
+        ridge = np.broadcast_to(self.ridge, columns)
+        starts = [BRSSVM(count, n_subsets=BRS_SUBSETS)._select(features, signs, rng)]
         starts += [rng.choice(columns, count, replace=False) for _ in range(RANDOM_BANDS // count)]
-        squares = LeastSquares(features, signs, self.ridge)
-        ends = np.unique([np.sort(squares.swap(s, least_gain(len(signs)))) for s in starts], axis=0)
-        finalists = sorted(ends, key=lambda chosen: squares.plane(chosen).loss)[:FINALISTS]
-        finished = [self._finish(features, signs, chosen) for chosen in finalists]
+        finalists = LeastSquares(features, signs, ridge).swap_from(starts, worth=1)[:FINALISTS]
+        finished = [_finish(features, signs, self.C, ridge, chosen) for chosen in finalists]
         return min(finished, key=lambda found: found[1].loss)[0]
 
-    def _finish(self, features: Floats, signs: Floats, chosen: Indices) -> tuple[Indices, Plane]:
-        plane = fit_whitened_svm(features[:, chosen], signs, self.C, self.ridge)
-        while better := self._better(features, signs, chosen, plane):
-            chosen, plane = better
-        return chosen, plane
 
-    def _better(
-        self, features: Floats, signs: Floats, chosen: Indices, plane: Plane
-    ) -> tuple[Indices, Plane] | None:
-        """Least squares on the SVM's active rows proposes swaps, and the SVM checks them."""
+def _finish(
+    features: Floats, signs: Floats, cost: float, ridge: Floats, chosen: Indices
+) -> tuple[Indices, Plane]:
+    """Least squares on the SVM's active rows proposes swaps, and the SVM checks them."""
+    plane = fit_whitened_svm(features[:, chosen], signs, cost, ridge[chosen])
+    while True:
         near = (signs * plane.scores(features[:, chosen]) < 1).astype(np.float64)
-        gains, _ = LeastSquares(features, signs, self.ridge, near, self.C).swap_gains(chosen)
+        gains, _ = LeastSquares(features, signs, ridge, near, cost).swap_gains(chosen)
         for leaving in np.argsort(-gains.max(axis=1))[:SWAPS_TRIED]:
             trial = chosen.copy()
             trial[leaving] = gains[leaving].argmax()
-            fitted = fit_whitened_svm(features[:, trial], signs, self.C, self.ridge)
-            if fitted.loss < (1 - least_gain(len(signs))) * plane.loss:
-                return trial, fitted
-        return None
+            fitted = fit_whitened_svm(features[:, trial], signs, cost, ridge[trial])
+            if fitted.loss < (1 - 1 / len(signs)) * plane.loss:
+                chosen, plane = trial, fitted
+                break
+        else:
+            return chosen, plane
