@@ -66,7 +66,7 @@ def resort(station: Station, trays: tuple[int, ...], operator: str, note: str) -
 def release(station: Station, trays: tuple[int, ...], operator: str, note: str) -> None:
     """Let held TRAYS be used as they are. Needs --operator and --note."""
     station.trays.release(trays, operator, note)
-    click.echo("Released.")
+    click.echo("Released. If one is still on the machine, put an empty tray in its place.")
 
 
 @click.group()
@@ -75,11 +75,12 @@ def audit() -> None:
 
 
 @audit.command()
+@click.option("--anew", is_flag=True, help="Drop the audit under way, and cover all there is now.")
 @lot_option
 @with_station
-def plan(station: Station, lot: int | None) -> None:
-    """Say how many cocoons to cut, and from which trays."""
-    plans = station.audits.plan(lot)
+def plan(station: Station, anew: bool, lot: int | None) -> None:
+    """Begin an audit: say how many cocoons to cut, and from which trays."""
+    plans = station.audits.begin(lot, anew=anew)
     for each in plans:
         click.echo(
             f"{each.bin}: cut {each.cut} of {each.cocoons:,}; up to {each.most_wrong} may be wrong."
@@ -94,7 +95,6 @@ def plan(station: Station, lot: int | None) -> None:
 @click.argument("bin_name", metavar="BIN")
 @click.option("--cut", type=int, required=True, help="How many were cut.")
 @click.option("--wrong", type=int, required=True, help="How many were of the other sex.")
-@click.option("--tray", "trays", type=ID, multiple=True, help="Those sampled, if not all.")
 @lot_option
 @operator_option
 @with_station
@@ -111,7 +111,7 @@ def record(station: Station, bin_name: str, cut: int, wrong: int, **where: Any) 
     verdicts = {
         "passed": f"Passed: trays {trays}.",
         "too_few": "Too few to prove it. Cut up to the plan's number, and enter the totals.",
-        "failed": f"Failed. Trays {trays} are held: `sorter tray resort` or `release` them.",
+        "failed": "Failed. See `sorter tray list --held`, then `resort` or `release` each.",
     }
     click.echo(verdicts[found.outcome])
 

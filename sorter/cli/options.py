@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -38,15 +39,19 @@ def with_station(command: Callable[..., None]) -> Callable[..., None]:
     @state_option
     @wraps(command)
     def opened(state: Path, **arguments: object) -> None:
+        import sqlite3
+
+        from sorter.journal.database import FILE_NAME, unreadable
         from sorter.station import Station
 
-        station = Station(state)
-        if station.simulated:
-            click.echo("These records are simulated.", err=True)
         try:
-            command(station, **arguments)
-        finally:
-            station.journal.close()
+            station = Station(state)
+            if station.simulated:
+                click.echo("These records are simulated.", err=True)
+            with closing(station.journal):
+                command(station, **arguments)
+        except sqlite3.DatabaseError as error:
+            raise unreadable(state / FILE_NAME, error) from error
 
     return opened
 

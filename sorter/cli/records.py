@@ -27,7 +27,7 @@ _OBSTACLES = {
 }
 _DRIFT_STEPS = {
     "references": "Try new references: `sorter drift retry`.",
-    "audit": "Cut {count} cocoons from each of {bins}: `sorter audit record`.",
+    "audit": "Cut {count} cocoons from each of {bins}: `sorter audit plan --anew`.",
     "accept": "Update the model (`sorter teach train --update`), or `sorter drift accept`.",
     "update": "Label a teaching run of 100 cocoons, then `sorter teach train --update`.",
 }

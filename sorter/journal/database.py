@@ -36,12 +36,7 @@ class Journal:
                     self._create()
             check_format(self.db, path)
         except sqlite3.Error as error:
-            raise InputError(
-                "The journal {path} cannot be read ({cause}). "
-                "Check its permissions, or restore a backup.",
-                path=path,
-                cause=error,
-            ) from error
+            raise unreadable(path, error) from error
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -142,4 +137,12 @@ def newer_format(path: Path | str, version: int, known: int) -> InputError:
         path=path,
         version=version,
         known=known,
+    )
+
+
+def unreadable(path: Path, cause: sqlite3.Error) -> InputError:
+    return InputError(
+        "The journal {path} cannot be read ({cause}). Check its permissions, or restore a backup.",
+        path=path,
+        cause=cause,
     )

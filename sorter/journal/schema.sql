@@ -125,7 +125,8 @@ CREATE TABLE trays (
     sorting_pass INTEGER,
     bin TEXT NOT NULL,
     filling INTEGER NOT NULL DEFAULT 1,
-    audited INTEGER NOT NULL DEFAULT 0,  -- its count at its last passed audit
+    drawn INTEGER,                       -- its count when the audit under way was begun
+    audited INTEGER NOT NULL DEFAULT 0,  -- how much of it a passed audit covers
     hold TEXT,                           -- why it may not be used yet
     outcome TEXT                         -- 'released' or 'resorted'
 );
@@ -150,6 +151,7 @@ CREATE TABLE audits (
     bin TEXT NOT NULL,
     trays TEXT NOT NULL,        -- a JSON list
     cocoons INTEGER NOT NULL,
+    partial INTEGER NOT NULL,   -- more had fallen since the sample was drawn
     cut INTEGER NOT NULL,
     wrong INTEGER NOT NULL,
     bound REAL NOT NULL,

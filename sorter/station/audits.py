@@ -1,7 +1,6 @@
 """Audits: cut a random sample of a bin, and pass or hold its trays."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from models.errors import InputError
 from sorter.journal.database import Journal
 from sorter.station.forms import bin_code
 from sorter.station.lots import Lots
-from sorter.station.recipes import Recipes
+from sorter.station.recipes import Recipes, Settings
 from sorter.station.sampling import MAX_CUT, Outcome, advised_sample, fewest_to_cut, judge
 from sorter.station.trays import Tray, Trays
 
@@ -27,6 +26,7 @@ class Plan:
     """So few pass too, if none is wrong."""
     draw: dict[int, int]
     """How many to take from each tray."""
+    begun: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Audit:
     bin: str
     trays: list[int]
     cocoons: int
+    partial: bool
     cut: int
     wrong: int
     bound: float
@@ -59,46 +60,42 @@ class Audits:
         return list(map(_audit, self._journal.rows("SELECT * FROM audits WHERE lot = ?", lot)))
 
     def plan(self, lot: int | None = None) -> list[Plan]:
-        """For each class bin with trays since its last passed audit."""
+        """For each class bin with trays since its last passed audit. It changes nothing."""
         found = self._lots.get(lot)
-        settings, plans = self._recipes.settings(found.breed), []
-        for bin_name, trays in self._waiting(found.id).items():
-            counts = [tray.count for tray in trays]
-            cocoons, (cut, most_wrong) = sum(counts), advised_sample(settings)
-            if cut >= cocoons:
-                cut, most_wrong = cocoons, int(cocoons * (1 - settings.pass_mark) + 1e-9)
-            # Seeded, so that the plan stays the same each time it is shown.
-            shares = np.random.default_rng(trays[0].id).multivariate_hypergeometric(counts, cut)
-            draw = {tray.id: int(share) for tray, share in zip(trays, shares, strict=True)}
-            fewest = min(cut, fewest_to_cut(0, settings))
-            plans.append(Plan(bin_name, cocoons, cut, most_wrong, fewest, draw))
-        return plans
+        settings = self._recipes.settings(found.breed)
+        return [_plan(trays, settings) for trays in self._waiting(found.id).values()]
+
+    def begin(self, lot: int | None = None, *, anew: bool = False) -> list[Plan]:
+        """Call as the sample is drawn: the audit then vouches for nothing that falls later."""
+        with self._journal.change():
+            for trays in self._waiting(self._lots.get(lot).id).values():
+                if anew or not any(tray.drawn for tray in trays):
+                    for tray in trays:
+                        self._journal.update("trays", tray.id, drawn=tray.count)
+            return self.plan(lot)
 
     def record(
-        self,
-        bin_name: str,
-        cut: int,
-        wrong: int,
-        *,
-        lot: int | None = None,
-        trays: Sequence[int] = (),
-        operator: str = "",
+        self, bin_name: str, cut: int, wrong: int, *, lot: int | None = None, operator: str = ""
     ) -> Audit:
-        """`trays` are those sampled (a plan's `draw`); by default, all that await an audit."""
-        bin_name = bin_code(bin_name)
+        """Of the audit that was begun; or else of all that is in the trays now."""
         with self._journal.change():
             found = self._lots.get(lot)
-            sampled = self._sampled(found.id, bin_name, trays)
-            cocoons = sum(tray.count for tray in sampled)
+            trays = self._waiting(found.id).get(bin_code(bin_name))
+            if not trays:
+                raise InputError(
+                    "No trays of bin {bin} await an audit. Look at the audit plan.", bin=bin_name
+                )
+            covered, settings = _covered(trays), self._recipes.settings(found.breed)
+            cocoons = sum(covered.values())
             _check_counts(cut, wrong, min(cocoons, MAX_CUT))
-            settings = self._recipes.settings(found.breed)
             bound, outcome = judge(wrong, cut, cocoons, settings)
             self._journal.insert(
                 "audits",
                 at=self._journal.today(),
-                trays=json.dumps([tray.id for tray in sampled]),
+                trays=json.dumps(list(covered)),
+                partial=cocoons < sum(tray.count for tray in trays),
                 lot=found.id,
-                bin=bin_name,
+                bin=trays[0].bin,
                 operator=operator,
                 cocoons=cocoons,
                 cut=cut,
@@ -107,12 +104,18 @@ class Audits:
                 outcome=outcome,
                 **settings.model_dump(include={"confidence", "pass_mark"}),
             )
-            if outcome == "failed":
-                self._trays.hold((tray.id for tray in sampled), "audit_failed")
-            if outcome == "passed":
-                for tray in sampled:
-                    self._journal.update("trays", tray.id, audited=tray.count, hold=None)
+            self._apply(outcome, trays, covered)
             return self.of(found.id)[-1]
+
+    def _apply(self, outcome: Outcome, trays: list[Tray], covered: dict[int, int]) -> None:
+        for tray in trays:
+            if outcome == "failed":
+                self._trays.hold([tray.id], "audit_failed")
+            elif outcome == "passed" and tray.id in covered:
+                hold = None if covered[tray.id] == tray.count else tray.hold
+                self._journal.update(
+                    "trays", tray.id, audited=covered[tray.id], hold=hold, drawn=None
+                )
 
     def _waiting(self, lot: int) -> dict[str, list[Tray]]:
         """Trays that failed are not among them: no auditing until one passes by luck."""
@@ -122,14 +125,23 @@ class Audits:
                 waiting.setdefault(tray.bin, []).append(tray)
         return dict(sorted(waiting.items()))
 
-    def _sampled(self, lot: int, bin_name: str, chosen: Sequence[int]) -> list[Tray]:
-        waiting = self._waiting(lot).get(bin_name, [])
-        trays = [tray for tray in waiting if not chosen or tray.id in chosen]
-        if not trays or len(trays) < len(set(chosen)):
-            raise InputError(
-                "No such trays of bin {bin} await an audit. Look at the audit plan.", bin=bin_name
-            )
-        return trays
+
+def _covered(trays: list[Tray]) -> dict[int, int]:
+    """How many cocoons of each tray the sample stands for."""
+    drawn = {tray.id: tray.drawn for tray in trays if tray.drawn}
+    return drawn or {tray.id: tray.count for tray in trays}
+
+
+def _plan(trays: list[Tray], settings: Settings) -> Plan:
+    covered = _covered(trays)
+    cocoons, (cut, most_wrong) = sum(covered.values()), advised_sample(settings)
+    if cut >= cocoons:
+        cut, most_wrong = cocoons, int(cocoons * (1 - settings.pass_mark) + 1e-9)
+    rng = np.random.default_rng(trays[0].id)  # the plan stays the same each time it is shown
+    shares = rng.multivariate_hypergeometric(list(covered.values()), cut).tolist()
+    draw, begun = dict(zip(covered, shares, strict=True)), any(tray.drawn for tray in trays)
+    fewest = min(cut, fewest_to_cut(0, settings))
+    return Plan(trays[0].bin, cocoons, cut, most_wrong, fewest, draw, begun)
 
 
 def _check_counts(cut: int, wrong: int, most: int) -> None:

@@ -42,6 +42,7 @@ class StationDesk:
     def begin(self) -> Job:
         self.flush()  # an alarm that is still queued must count
         with self._writing:
+            self._shift = None
             if self.write_error:
                 raise Fault("journal", self.write_error)
             try:

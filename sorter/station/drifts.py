@@ -84,7 +84,9 @@ class Drifts:
         done = {
             audit.bin
             for audit in self._audits.of(drift.lot)
-            if audit.id > drift.last_audit and audit.cut >= min(SMALL_AUDIT, audit.cocoons)
+            if audit.id > drift.last_audit
+            and audit.cut >= min(SMALL_AUDIT, audit.cocoons)
+            and not audit.partial
         }
         return [name for name in drift.bins if name not in done]
 

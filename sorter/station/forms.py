@@ -48,9 +48,11 @@ def fill(form: type[Form], fields: Mapping[str, object]) -> Form:
     try:
         return form.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
         raise InputError(
-            "{field} is not valid ({cause}). Correct it and try again.",
-            field=".".join(map(str, first["loc"])) or form.__name__,
-            cause=first["msg"].removeprefix("Value error, "),
+            "That is not valid ({cause}). Correct it and try again.", cause=first_complaint(error)
         ) from error
+
+
+def first_complaint(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])

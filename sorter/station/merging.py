@@ -12,6 +12,7 @@ from sorter.i18n import LANGUAGES, translator
 from sorter.inputs.tables import read_table
 from sorter.journal.database import newer_format
 from sorter.station import words
+from sorter.station.forms import first_complaint
 from sorter.station.sheets import unguard
 from sorter.station.tray_sheet import COLUMNS, VERSION, TrayLine
 
@@ -55,12 +56,11 @@ def _line(cells: dict[str, Any], codes: dict[str, str], path: Path, row: int) ->
     try:
         return TrayLine.model_validate({**given, "reasons": reasons})
     except ValidationError as error:
-        first = error.errors()[0]
         raise InputError(
             "{path}, row {row} was altered ({cause}). Export the lot again.",
             path=path,
             row=row,
-            cause=" ".join([*map(str, first["loc"]), first["msg"]]),
+            cause=first_complaint(error),
         ) from error
 
 

@@ -9,14 +9,16 @@ from pydantic import BaseModel, Field, ValidationError
 from models.errors import InputError
 from models.files import write_atomically
 from models.model import MAX_BYTES, Model
+from sorter.inputs.text import read_text
 from sorter.journal.database import newer_format
+from sorter.station.forms import Form, first_complaint
 from sorter.station.recipes import Recipe, Recipes, Settings
 
 VERSION = 1
 
 
 class _Header(BaseModel):
-    format: Literal["cocoon-sorter recipe"]
+    format: Literal["cocoon-sorter recipe", "cocoon-sorter model"]
     version: int = Field(ge=1)
 
 
@@ -41,26 +43,30 @@ def export_recipe(recipe: Recipe, path: Path | str) -> None:
 
 def import_recipe(recipes: Recipes, path: Path | str, breed: str | None = None) -> Recipe:
     """Store and activate a recipe file; or a bare model file, which needs its `breed`."""
-    with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
-        text = stream.read(MAX_BYTES)
-    if '"cocoon-sorter recipe"' not in text and '"cocoon-sorter model"' in text:
+    path = Path(path)
+    if path.stat().st_size > MAX_BYTES:
+        raise _damaged(path, f"> {MAX_BYTES // 10**6} MB")
+    text = read_text(path)
+    header = _parse(_Header, text, path)
+    if header.format == "cocoon-sorter model":
         if not breed:
             raise InputError("{path} is a model, which names no breed. Give the breed.", path=path)
-        return recipes.add(breed, Model.from_json(text, str(path)), note=Path(path).name)
-    file = _parse(text, path)
+        return recipes.add(breed, Model.from_json(text, str(path)), note=path.name)
+    if header.version > VERSION:
+        raise newer_format(path, header.version, VERSION)
+    file = _parse(_File, text, path)
     model = Model.from_json(json.dumps(file.model), str(path))
     return recipes.add(breed or file.breed, model, file.settings, file.note)
 
 
-def _parse(text: str, path: Path | str) -> _File:
+def _parse(form: type[Form], text: str, path: Path) -> Form:
     try:
-        version = _Header.model_validate_json(text).version
-        if version > VERSION:
-            raise newer_format(path, version, VERSION)
-        return _File.model_validate_json(text)
+        return form.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(
-            "{path} is damaged or is not a recipe ({cause}). Export it again.",
-            path=path,
-            cause=error.errors()[0]["msg"],
-        ) from error
+        raise _damaged(path, first_complaint(error)) from error
+
+
+def _damaged(path: Path, cause: str) -> InputError:
+    return InputError(
+        "{path} is damaged or is not a recipe ({cause}). Export it again.", path=path, cause=cause
+    )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from sorter.alarms import ALARMS
 from sorter.i18n import Translate, translator
 from sorter.reports.page import Block, Note, Page, Section, Table
 from sorter.station import tables
@@ -22,7 +23,7 @@ def lot_report(station: Station, lot: int | None = None, language: str = "zh") -
         counts, unconfirmed = add_up(trays), sum(station.progress.unconfirmed(found.id).values())
         notes = _notes(station.simulated, counts, unconfirmed, _)
         if unaudited := sum(tray.count for tray in trays if tray.status == "unaudited"):
-            wording = _("{count} sorted cocoons are in trays that no passed audit covers.")
+            wording = _("Sorted cocoons in trays that no passed audit covers: {count}.")
             notes.append(Note(wording.format(count=f"{unaudited:,}")))
         no_audit = _("No audit was made, so the purity of the bins is not known.")
         sections = [
@@ -65,12 +66,10 @@ def _notes(simulated: bool, counts: Counts, unconfirmed: int, _: Translate) -> l
     if simulated:
         notes.append(Note(_("Simulated records. These figures say nothing about real cocoons.")))
     if held := counts.held.total():
-        notes.append(
-            Note(_("{count} cocoons are held. Do not use them.").format(count=f"{held:,}"))
-        )
+        notes.append(Note(_("Cocoons held: {count}. Do not use them.").format(count=f"{held:,}")))
     if unconfirmed:
         wording = _(
-            "{count} cocoons were judged, but their drop is unconfirmed, as after a power cut. "
+            "Cocoons whose drop is unconfirmed, as after a power cut: {count}. "
             "The class bins' counts leave them out."
         )
         notes.append(Note(wording.format(count=unconfirmed)))
@@ -105,7 +104,7 @@ def _recipes(station: Station, lot: Lot, _: Translate) -> list[Block]:
 
 
 def _log(station: Station, lot: Lot, _: Translate) -> list[Block]:
-    log = station.progress.lot_log(lot.id)
+    log = [entry for entry in station.progress.lot_log(lot.id) if entry.code != "lot_details"]
     actions = [
         [shown_time(entry.at), _(ACTIONS[entry.code]), word(entry.detail, _), entry.operator]
         for entry in log
@@ -114,9 +113,14 @@ def _log(station: Station, lot: Lot, _: Translate) -> list[Block]:
     events = Counter(entry.code for entry in log if entry.code not in ACTIONS)
     blocks: list[Block] = [Table([_("Time"), _("Action"), _("Detail"), _("Operator")], actions)]
     if events:
-        rows = [[word(code, _), times] for code, times in events.most_common()]
+        rows = [[_event(code, _), times] for code, times in events.most_common()]
         blocks.append(Table([_("Machine event"), _("Times")], rows))
     return blocks
+
+
+def _event(code: str, _: Translate) -> str:
+    alarm = ALARMS.get(code)
+    return f"E{alarm.number} {_(alarm.cause)}" if alarm else word(code, _)
 
 
 def _lots_table(lots: Sequence[Sequence[TrayLine]], bins: list[str], _: Translate) -> Table:

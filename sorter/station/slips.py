@@ -7,13 +7,14 @@ import numpy as np
 from models.parts import Flags, Floats
 
 FEWEST = 30
-WINDOW = 1000
+WINDOW = 600
 """Longer runs are searched in parts, so that time and memory grow only in proportion."""
 EVIDENCE = 12.0
 """The gain in log likelihood that counts as a slip."""
 LEAST_FIT = 0.25
 """The share of the labels' variance that the spectra must then explain."""
 LEAST_CHANGED = 3
+COMPONENTS = 15
 
 
 class Stretch(NamedTuple):
@@ -32,7 +33,10 @@ def find_slip(spectra: Floats, signs: Floats) -> Stretch | None:
         measured = np.isfinite(spectra[part, 0])
         if np.count_nonzero(signs[part][measured]) < FEWEST:
             continue
-        basis = _basis(spectra[part], measured)
+        measured[measured] = _ordinary(spectra[part][measured])
+        components = _components(spectra[part][measured])
+        basis = np.zeros((len(part), components.shape[1]))
+        basis[measured] = components
         for step in (1, -1):
             moved = np.pad(signs, 1)[part + 1 - step]
             if best := _best_stretch(basis, signs[part] * measured, moved * measured):
@@ -41,16 +45,22 @@ def find_slip(spectra: Floats, signs: Floats) -> Stretch | None:
     return max(found, key=lambda stretch: stretch.evidence, default=None)
 
 
-def _basis(spectra: Floats, measured: Flags) -> Floats:
-    """Orthonormal principal components: a regression on them fits `|basis.T @ labels|²`."""
-    kept = spectra[measured]
-    absorbance = np.log(kept.clip(max(np.median(kept), 1e-9) / 100))
-    coarse = np.add.reduceat(absorbance, np.arange(0, kept.shape[1], kept.shape[1] // 64 + 1), 1)
-    components = np.linalg.svd(coarse - coarse.mean(axis=0), full_matrices=False).U
-    components = components[:, : min(25, len(kept) // 5)]
-    basis = np.zeros((len(spectra), components.shape[1]))
-    basis[measured] = components
-    return basis
+def _components(spectra: Floats) -> Floats:
+    """Orthonormal, so that a regression on them explains `|components.T @ labels|²`."""
+    pixels = spectra.shape[1]
+    coarse = np.add.reduceat(spectra, np.arange(0, pixels, pixels // 64 + 1), axis=1)
+    # Bright stretches are compared by ratio, and dim, noisy ones by difference.
+    levels = np.arcsinh(10 * coarse / (np.median(coarse, axis=0).max() or 1.0))
+    components = np.linalg.svd(levels - levels.mean(axis=0), full_matrices=False).U
+    return components[:, : min(COMPONENTS, len(spectra) // 5)]
+
+
+def _ordinary(spectra: Floats) -> Flags:
+    """Dead and double cocoons fit neither label, and would only blur the search."""
+    leading = _components(spectra)[:, :8]
+    offsets = abs(leading - np.median(leading, axis=0))
+    distances = ((offsets / np.median(offsets, axis=0).clip(1e-12)) ** 2).sum(axis=1)
+    return np.asarray(distances <= 4 * np.median(distances))
 
 
 def _best_stretch(basis: Floats, signs: Floats, moved: Floats) -> tuple[int, int, float] | None:

@@ -20,6 +20,7 @@ class Tray:
     bin: str
     reasons: dict[str, int]
     filling: bool
+    drawn: int | None
     audited: int
     hold: str | None
     """Why it may not be used: drift, lamp_drift or audit_failed."""

@@ -66,6 +66,18 @@ def test_a_pass_covers_only_what_was_there(sorted_lot, machine, station):
     assert states(station) == ["passed", "unaudited", "unaudited"]
 
 
+def test_an_audit_vouches_for_nothing_that_fell_after_the_draw(sorted_lot, machine, station):
+    drawn = station.audits.begin()
+    machine.desk.record(BinChanged("female"))
+    machine.sort(5)
+    machine.drift()
+    assert station.audits.begin() == drawn
+    station.audits.record("female", 59, 0)
+    station.audits.record("male", 59, 0)
+    assert states(station) == ["passed", "held", "passed", "held"]
+    assert station.drifts.bins_to_audit() == ["female", "male"]
+
+
 def test_a_failure_holds_and_stops_until_each_tray_is_settled(sorted_lot, machine, station):
     station.audits.record("female", 153, 9)
     machine.desk.flush()
