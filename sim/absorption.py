@@ -68,7 +68,7 @@ _INGREDIENTS = {
     "pigment": _bands((860, 70, 0.1), (1120, 25, 0.008)),
 }
 # One standard deviation of each thing that differs between cocoons but says nothing about them.
-_POSE = (0.015 * _INGREDIENTS["path"], 0.025 + 0 * _TILT, 0.008 * _TILT, 0.003 * _TILT**2)
+_POSE = (0.022 * _INGREDIENTS["path"], 0.025 + 0 * _TILT, 0.008 * _TILT, 0.003 * _TILT**2)
 _DAMP_SHELL = 0.01 * _WATER
 _TRACES = [_bands((nm, 6, 0.0014)) for nm in range(895, 1705, 10)]
 
