@@ -1,0 +1,1 @@
+"""Bringing a machine into use: `sorter check`, and hand-fed measuring with `sorter scan`."""

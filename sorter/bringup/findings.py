@@ -1,0 +1,75 @@
+"""What a check finds, shown as it is found."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from drivers.faults import Fault
+from sorter.alarms import ALARMS
+
+Level = Literal["ok", "note", "PROBLEM"]
+
+# Whoever runs a check can do more than an operator, so some alarms get a fuller remedy.
+_FIXES = {
+    "port": "Plug the board in, put its name from `ls /dev/serial/by-path` in {part}.port, and "
+    "join the group dialout.",
+    "silent": "Check the board's power and firmware, and that {part}.port and its baud rate and "
+    "deadlines are this board's.",
+    "identity": "If the other board answered, swap the two ports in the settings. Name a new Grbl "
+    "board with --write-grbl; for a self-built one, correct {part}.hello.",
+    "settings": "Store them with --write-grbl.",
+}
+
+
+class Finding(NamedTuple):
+    level: Level
+    subject: str
+    text: str
+    fix: str = ""
+
+    def __str__(self) -> str:
+        fix = f"\n{'':22}Fix: {self.fix}" if self.fix else ""
+        return f"{self.level:8}{self.subject:14}{self.text}{fix}"
+
+
+class Report:
+    def __init__(self, say: Callable[[str], object]) -> None:
+        self.say = say
+        self.findings: list[Finding] = []
+
+    @property
+    def problems(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == "PROBLEM"]
+
+    def ok(self, subject: str, text: str) -> None:
+        self._add(Finding("ok", subject, text))
+
+    def note(self, subject: str, text: str) -> None:
+        self._add(Finding("note", subject, text))
+
+    def problem(self, subject: str, text: str, fix: str) -> None:
+        self._add(Finding("PROBLEM", subject, text, fix))
+
+    def fault(self, subject: str, fault: Fault) -> None:
+        self.problem(subject, *cause_and_fix(fault))
+
+    def timing(self, subject: str, text: str, key: str, needed_ms: float, set_ms: float) -> None:
+        """A measured time against the setting that must cover it, to the nearest millisecond."""
+        if needed_ms <= set_ms + 0.5:
+            self.ok(subject, f"{text}. Keep {key} = {set_ms:g}.")
+        else:
+            self.problem(
+                subject, f"{text}, but {key} is {set_ms:g}.", f"Set {key} = {math.ceil(needed_ms)}"
+            )
+
+    def _add(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        self.say(str(finding))
+
+
+def cause_and_fix(fault: Fault) -> tuple[str, str]:
+    alarm = ALARMS.get(fault.code, ALARMS["internal"])
+    part, _, kind = fault.code.partition("_")
+    remedy = alarm.remedy.replace("press Start", "try again").replace("Press Start", "Try again")
+    fix = _FIXES[kind].format(part=part) if part in ("arm", "table") and kind in _FIXES else remedy
+    return f"E{alarm.number} {alarm.cause}{f' ({fault.detail})' * bool(fault.detail)}", fix

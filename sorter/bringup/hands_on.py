@@ -1,0 +1,24 @@
+"""What `sorter check` and `sorter scan` do around their work."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from sorter.service.claim import claim_machine
+from sorter.service.logs import logging_to
+
+
+@contextmanager
+def hands_on(trace: Path | None, *, simulated: bool) -> Iterator[None]:
+    """Holds the machine. A kill or a lost terminal ends the work as Ctrl-C does: tidily."""
+    with ExitStack() as stack:
+        if not simulated:
+            stack.enter_context(claim_machine())
+        if trace:
+            stack.enter_context(logging_to(trace))
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        # Ctrl-Z would freeze the program with its outputs on.
+        stack.callback(signal.signal, signal.SIGTSTP, signal.signal(signal.SIGTSTP, signal.SIG_IGN))
+        yield

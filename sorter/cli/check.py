@@ -1,0 +1,70 @@
+"""`sorter check`"""
+
+from pathlib import Path
+
+import click
+
+from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, trace_option
+from sorter.cli.options import state_option
+
+
+def state_folder(state: Path, simulate: bool) -> Path:
+    """Absolute, because lgpio may change the working directory."""
+    source = click.get_current_context().get_parameter_source("state")
+    unset = source is click.core.ParameterSource.DEFAULT
+    return (Path("simulated-state") if simulate and unset else state).absolute()
+
+
+@click.command()
+@config_option
+@state_option
+@click.option("--write-grbl", is_flag=True, help="Store each Grbl board's name and settings.")
+@click.option("--outputs", is_flag=True, help="Work the flaps, trapdoor, shutter and stack light.")
+@click.option("--jog", is_flag=True, help="Move a Grbl arm by hand, and save its positions.")
+@click.option("--contract", is_flag=True, help="Hold arm and table to the driver contract.")
+@click.option("--measure", is_flag=True, help="Measure freshness, settling, noise and pace.")
+@click.option("--simulate", is_flag=True, help="Rehearse on the simulator.")
+@trace_option
+def check(
+    config: str, state: Path, write_grbl: bool, simulate: bool, trace: Path | None, **trials: bool
+) -> None:
+    """Try every device, and list all problems with their fixes.
+
+    Nothing moves unless you give an option for it, and then answer yes.
+    """
+    from drivers.clock import WallClock
+    from sorter.bringup.check import Check
+    from sorter.bringup.findings import Report
+    from sorter.bringup.hands_on import hands_on
+    from sorter.control.machine import Wires
+    from sorter.settings import REFERENCE_MACHINES, load_settings
+
+    if simulate and config == DEFAULT_CONFIG and not Path(config).exists():
+        config = "gantry"
+    settings, state = load_settings(config), state_folder(state, simulate)
+    if trials["jog"] and (trials["contract"] or trials["measure"]):
+        raise click.UsageError("Teach the positions with --jog alone, before the other moves.")
+    if trials["jog"] and settings.arm.driver != "grbl":
+        raise click.UsageError("--jog needs a Grbl arm. Other boards keep their own positions.")
+    if write_grbl and "grbl" not in (settings.arm.driver, settings.table.driver):
+        raise click.UsageError("These settings name no Grbl board. Leave out --write-grbl.")
+    label = "[simulated] " * simulate
+    report = Report(lambda text: click.echo(label + text.replace("\n", f"\n{label}")))
+    run = Check(settings, Wires(WallClock()), report, click.confirm, click.prompt)
+    if simulate:
+        from sorter.bringup.rehearsal import Rehearsal
+
+        rehearsal = Rehearsal(settings)
+        run.wires, run.on_prompt = rehearsal.wires, rehearsal.answer
+    elif config not in REFERENCE_MACHINES:
+        run.save_to = Path(config).absolute()
+    with hands_on(trace, simulated=simulate):
+        run.at_rest(state, write_grbl=write_grbl)
+        run.in_motion([name for name, wanted in trials.items() if wanted])
+    if problems := report.problems:
+        subjects = ", ".join(dict.fromkeys(problem.subject for problem in problems))
+        raise click.ClickException(f"Problems with: {subjects}. Each has its fix above.")
+    report.say("No problems.")
+
+
+COMMANDS = [check]
