@@ -21,6 +21,8 @@ from sorter.station.tray_sheet import export_trays
 from tests.station.bench import Clock, Machine, model
 
 PER_TRAY_PAIR = 1000
+MAX_EXPORTED = 100_000
+"""The peer holds a whole export in memory."""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -83,6 +85,8 @@ def time_pages(station: Station) -> None:
 def time_exports(station: Station, folder: Path) -> None:
     show("lot report", seconds(lambda: lot_report(station).save(folder / "a.html")), "s", 3)
     show("trays, xlsx", seconds(lambda: export_trays(station, folder / "a.xlsx")), "s")
+    if station.progress.counts().total > MAX_EXPORTED:
+        return
     for name, spectra in (("a.xlsx", False), ("a.csv", True)):
         ours = seconds(lambda n=name, s=spectra: export_cocoons(station, folder / n, spectra=s))
         export_cocoons(station, folder / "b.csv", spectra=spectra)
