@@ -1,10 +1,18 @@
 """Cross-validation folds."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, StratifiedKFold
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from models.parts import Flags, Indices
+
+T = TypeVar("T")
 
 FOLDS = 5
 LEAST_TAUGHT = 0.25
@@ -27,6 +35,18 @@ def batch_folds(second: Flags, batches: NDArray[np.str_] | None) -> Indices | No
     totals = np.bincount(second, minlength=2)
     left = [np.bincount(second[folds != fold], minlength=2) for fold in np.unique(folds)]
     return folds if (left >= np.maximum(LEAST_TAUGHT * totals, 2 * FOLDS)).all() else None
+
+
+def over_folds(work: Callable[[Flags], T], folds: Indices, caption: str | None) -> list[T]:
+    """`work` on the rows outside each fold, then on all rows. A caption shows a progress bar."""
+
+    def on_one_thread(rows: Flags) -> T:
+        with threadpool_limits(1):  # quicker on matrices so small, and the same on any machine
+            return work(rows)
+
+    taught = [folds != fold for fold in np.unique(folds)] + [np.full(len(folds), True)]
+    jobs = Parallel(return_as="generator")(map(delayed(on_one_thread), taught))
+    return list(tqdm(jobs, caption, len(taught), leave=False, disable=not caption))
 
 
 def _numbered(splitter: GroupKFold, second: Flags, batches: NDArray[np.str_] | None) -> Indices:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from models.model import HeldOut
-from models.parts import Flags, Floats, Indices
+from models.parts import Flags, Floats
 from models.purity import exact_bound, set_thresholds
 
 CHANCE = 0.001
@@ -25,12 +25,14 @@ class Trial(NamedTuple):
         return Trial(self.scores[rows], self.outlier[rows], self.second[rows])
 
     @property
-    def sound(self) -> tuple[Floats, Flags]:
-        """Scores and truth without the outliers; with them, if they are most of a class."""
+    def sound_rows(self) -> Flags:
+        """All but the outliers. If those are most of a class, its batches differ: keep them."""
         kept = ~self.outlier
-        if min(kept[self.second].mean(), kept[~self.second].mean()) < 0.5:
-            return self.scores, self.second
-        return self.scores[kept], self.second[kept]
+        return kept | bool(min(kept[self.second].mean(), kept[~self.second].mean()) < 0.5)
+
+    @property
+    def sound(self) -> tuple[Floats, Flags]:
+        return self.scores[self.sound_rows], self.second[self.sound_rows]
 
     @property
     def beats_chance(self) -> bool:
@@ -39,6 +41,25 @@ class Trial(NamedTuple):
         guess = scores > 0
         luck = hypergeom.sf((guess & second).sum() - 1, len(second), second.sum(), guess.sum())
         return bool(luck < CHANCE)
+
+
+class BinCounts(NamedTuple):
+    binned: int
+    right: int
+    members: int
+    """Spectra of this bin's class, wherever they went."""
+
+    @property
+    def purity(self) -> float | None:
+        return self.right / self.binned if self.binned else None
+
+    @property
+    def bound(self) -> float:
+        return exact_bound(self.right, self.binned)
+
+    @property
+    def class_yield(self) -> float | None:
+        return self.right / self.members if self.members else None
 
 
 def cross_validated_figures(trial: Trial, purity: float) -> HeldOut:
@@ -51,27 +72,30 @@ def cross_validated_figures(trial: Trial, purity: float) -> HeldOut:
 
 def figures(trial: Trial, low: Floats | float, high: Floats | float) -> HeldOut:
     """Both classes must be present."""
-    bins = bin_numbers(trial, low, high)
+    bins = bin_counts(trial, low, high)
     scores, second = trial.sound
-    truth, classes = trial.second, (0, 1)
-    counts = [int((bins == side).sum()) for side in classes]
-    right = [int(((bins == side) & (truth == side)).sum()) for side in classes]
+    by_class = scores[~second], scores[second]
     return HeldOut.model_validate(
         {
-            "count": len(bins),
+            "count": len(trial.scores),
             "accuracy": np.mean((scores > 0) == second),
-            "purity": [right[side] / counts[side] if counts[side] else None for side in classes],
-            "purity_bound": list(map(exact_bound, right, counts)),
-            "yields": [right[side] / np.sum(truth == side) for side in classes],
-            "recheck_share": np.mean(bins < 0),
+            "purity": [counts.purity for counts in bins],
+            "purity_bound": [counts.bound for counts in bins],
+            "yields": [counts.class_yield for counts in bins],
+            "recheck_share": 1 - sum(counts.binned for counts in bins) / len(trial.scores),
             "outlier_rate": np.mean(trial.outlier),
-            "class_shares": [np.mean(second == side) for side in classes],
-            "score_means": [scores[second == side].mean() for side in classes],
-            "score_sds": [scores[second == side].std() for side in classes],
+            "class_shares": [len(members) / len(scores) for members in by_class],
+            "score_means": [members.mean() for members in by_class],
+            "score_sds": [members.std() for members in by_class],
         }
     )
 
 
-def bin_numbers(trial: Trial, low: Floats | float, high: Floats | float) -> Indices:
-    """0 or 1 for a class bin, -1 for recheck."""
-    return np.select([trial.outlier, trial.scores <= low, trial.scores >= high], [-1, 0, 1], -1)
+def bin_counts(trial: Trial, low: Floats | float, high: Floats | float) -> list[BinCounts]:
+    """For the first class's bin, then the second's."""
+    sound = ~trial.outlier
+    bins = sound & (trial.scores <= low), sound & (trial.scores >= high)
+    return [
+        BinCounts(int(binned.sum()), int((binned & members).sum()), int(members.sum()))
+        for binned, members in zip(bins, (~trial.second, trial.second), strict=True)
+    ]

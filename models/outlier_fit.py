@@ -5,8 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from models.axis import Band, band_means
-from models.outliers import OutlierTest
+from models.outliers import Oddness, OutlierTest
 from models.parts import Flags, Floats
+from models.spectra import Spectra
+from models.teaching_set import TeachingSet, teaching_set
 
 SEGMENTS = 24
 FALSE_ALARMS = 0.01
@@ -42,6 +44,13 @@ def fit_outlier_test(wavelengths: Floats, values: Floats, second: Flags) -> Outl
     return OutlierTest(
         segments=segments, knee=knee, centre=centre, covariance=covariance, limit=max(limit, 1.0)
     )
+
+
+def without_outliers(spectra: Spectra) -> TeachingSet:
+    spectra, classes, second = teaching_set(spectra)
+    test = fit_outlier_test(spectra.wavelengths, spectra.values, second)
+    sound = Oddness(test, spectra.wavelengths)(spectra.values) <= 1
+    return TeachingSet(spectra.take(sound), classes, second[sound])
 
 
 def _spread(levels: Floats, second: Flags, kept: Flags) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,5 @@
 """From out-of-fold scores to the two recheck thresholds."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from models.parts import Flags, Floats
 CONFIDENCE = 0.95
 LEAST_YIELD = 1 / 3
 """A purity is out of reach if less than this share of a class would reach its bin."""
+GROWTHS: list[float] = np.geomspace(1, 32, 21).tolist()
 _DRAWS = 400
 _STEPS = 200
 
@@ -49,11 +49,20 @@ def set_thresholds(scores: Floats, second: Flags, purity: float) -> Thresholds:
     curves = bin_curves(scores, second)
     promised = [min(purity, curve.supported) for curve in curves]
     low, high = (c.distances[c.step(p)] for c, p in zip(curves, promised, strict=True))
-    return Thresholds(
-        -float(low),
-        float(high),
-        min(purity, math.floor(min(promised) * 1e6) / 1e6) if min(promised) < purity else purity,
-    )
+    return Thresholds(-float(low), float(high), min(promised))
+
+
+def growth_to_promise(scores: Floats, second: Flags, purity: float) -> float | None:
+    """How many times larger a sample like this would support the purity; None if none would."""
+    for growth in GROWTHS:
+        if min(curve.supported for curve in bin_curves(scores, second, growth)) >= purity:
+            return growth
+    return None
+
+
+def growth_to_prove(share: float, count: float, purity: float) -> float | None:
+    """How many times more counts, with the same share right, would prove the purity."""
+    return next((g for g in GROWTHS if exact_bound(g * share * count, g * count) >= purity), None)
 
 
 def bin_curves(scores: Floats, second: Flags, growth: float = 1) -> tuple[Curve, Curve]:
@@ -99,6 +108,6 @@ def _share_from(scores: Floats, limits: Floats) -> Floats:
     return 1 - np.searchsorted(np.sort(scores), limits) / len(scores)
 
 
-def exact_bound(right: int, count: int, confidence: float = CONFIDENCE) -> float:
+def exact_bound(right: float, count: float, confidence: float = CONFIDENCE) -> float:
     """The Clopper-Pearson one-sided lower bound on a share."""
     return float(betaincinv(right, count - right + 1, 1 - confidence)) if right else 0.0

@@ -23,6 +23,8 @@ class Spectra:
     simulated: bool
     source: str
     """Where they came from, for messages and reports."""
+    names: NDArray[np.str_] | None
+    """The file or sample name of each row."""
 
     def __init__(
         self,
@@ -33,16 +35,19 @@ class Spectra:
         acquisition: Acquisition | None = None,
         simulated: bool = False,
         source: str = "",
+        names: ArrayLike | None = None,
     ) -> None:
         self.wavelengths = np.asarray(wavelengths, dtype=np.float64)
         self.values = np.asarray(values, dtype=np.float64)
-        self.labels = None if labels is None else np.asarray(labels, dtype=np.str_)
-        self.batches = None if batches is None else np.asarray(batches, dtype=np.str_)
+        self.labels, self.batches, self.names = tagged = [
+            None if tags is None else np.asarray(tags, dtype=np.str_)
+            for tags in (labels, batches, names)
+        ]
         self.acquisition, self.simulated, self.source = acquisition, bool(simulated), source
         if self.values.shape[1:] != self.wavelengths.shape or self.values.ndim != 2:
             raise ValueError("values should have a column for each wavelength")
-        if any(tags is not None and len(tags) != len(self) for tags in (self.labels, self.batches)):
-            raise ValueError("labels and batches should have an entry for each spectrum")
+        if any(tags is not None and len(tags) != len(self) for tags in tagged):
+            raise ValueError("labels, batches and names should have an entry for each spectrum")
         if not (np.diff(self.wavelengths) > 0).all():
             raise ValueError("wavelengths should rise")
 
@@ -55,6 +60,7 @@ class Spectra:
             values=self.values[rows],
             labels=None if self.labels is None else self.labels[rows],
             batches=None if self.batches is None else self.batches[rows],
+            names=None if self.names is None else self.names[rows],
         )
 
     def within(self, low: float, high: float) -> "Spectra":

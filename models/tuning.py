@@ -8,7 +8,7 @@ import numpy as np
 from models.features import Features
 from models.parts import Floats, Indices
 from models.preprocessing import Preprocessing
-from models.quick_search import QuickSearch
+from models.quick_search import QuickSearch, measurably_worse
 
 COUNTS = (1, 2, 3, 5, 7, 10, 14, 20, 28, 40)
 COSTS = (0.1, 1.0, 10.0, 100.0)
@@ -73,19 +73,13 @@ def _best(losses: Sequence[Floats]) -> int:
     return int(np.argmin(np.mean(losses, axis=1)))
 
 
-def _measurably_worse(losses: Floats, best: Floats, share: float) -> bool:
-    """By more than one standard error of the difference, row for row, and this share."""
-    gaps = losses - best
-    return bool(gaps.mean() > max(gaps.std() / np.sqrt(len(gaps)), share * losses.mean()))
-
-
 def _first_unless_beaten(losses: Sequence[Floats], share: float) -> int:
     best = _best(losses)
-    return best if _measurably_worse(losses[0], losses[best], share) else 0
+    return best if measurably_worse(losses[0], losses[best], share) else 0
 
 
 def _first_as_good(losses: Sequence[Floats], share: float, *rivals: Floats) -> int:
     """The first that is as good as the best, which may be a rival; failing that, the best."""
     best = min([*losses, *rivals], key=np.mean)
-    good = (index for index, row in enumerate(losses) if not _measurably_worse(row, best, share))
+    good = (index for index, row in enumerate(losses) if not measurably_worse(row, best, share))
     return next(good, _best(losses))

@@ -2,23 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
 from models.axis import Resampler
 from models.errors import InputError
-from models.folds import assign_folds, batch_folds
-from models.held_out import cross_validated_figures
 from models.model import Model, Origin
-from models.outlier_fit import fit_outlier_test
-from models.outliers import Oddness, OutlierTest
 from models.parts import Flags
-from models.purity import set_thresholds
-from models.rule import Rule
 from models.spectra import Spectra
-from models.teaching_set import teaching_set
-from models.training import NoBetterThanChance, Training, _try
+from models.teaching_set import TeachingSet, teaching_set
 from models.transfer import Transfer
+from models.validation import Training, Validation
 
 LEAST_COVERED = 0.5
 """The share of the model's wavelengths that a sample must reach."""
@@ -33,43 +24,19 @@ def update(model: Model, sample: Spectra, *, purity: float = 0.99, seed: int = 0
     transfer = Transfer(model, _covered(model, sample))
     axis = transfer.axis
     values = Resampler(sample.wavelengths, axis)(sample.values)
-    sample = replace(sample, wavelengths=axis, values=values)
+    simulated = model.simulated or sample.simulated
+    sample = replace(sample, wavelengths=axis, values=values, simulated=simulated)
     preprocessed = model.preprocessing(values)
-
-    def fit(rows: Flags) -> tuple[Rule, OutlierTest]:
-        test = fit_outlier_test(axis, values[rows], second[rows])
-        rows = rows & (Oddness(test, axis)(values) <= 1)
-        return transfer.fit(preprocessed[rows], second[rows], seed), test
-
-    folds = assign_folds(second, sample.batches, seed)
-    with threadpool_limits(1):
-        trial = _try([fit(folds != fold) for fold in np.unique(folds)], folds, sample, second)
-        rule, test = fit(np.full(len(second), True))
-    sound = Oddness(test, axis)(values) <= 1
-    _check_not_swapped(transfer.agreement(preprocessed[sound], second[sound]))
-    thresholds = set_thresholds(*trial.sound, purity)
-    kind = model.origin.kind if rule.bands == model.bands else "area"
-    updated = Model(
-        classes=classes,
-        simulated=model.simulated or sample.simulated,
-        acquisition=sample.acquisition,
-        origin=Origin(source=sample.source, method="update", kind=kind, seed=seed, parent=model.id),
-        purity=thresholds.purity,
-        thresholds=thresholds[:2],
-        held_out=cross_validated_figures(trial, purity),
-        preprocessing=rule.preprocessing,
-        bands=rule.bands,
-        weights=rule.weights,
-        intercept=rule.intercept,
-        wavelengths=axis,
-        outliers=test,
-        summary=transfer.summary(preprocessed[sound], second[sound]),
+    validation = Validation(
+        TeachingSet(sample, classes, second),
+        lambda rows: transfer.fit(preprocessed[rows], second[rows], seed),
+        seed,
     )
-    by_batch = batch_folds(second, sample.batches) is not None
-    training = Training(updated, sample, trial, by_batch, purity)
-    if not trial.beats_chance:
-        raise NoBetterThanChance(training)
-    return training
+    sound = preprocessed[validation.sound], second[validation.sound]
+    _check_not_swapped(transfer.agreement(*sound))
+    kind = model.origin.kind if validation.rule.bands == model.bands else "area"
+    origin = Origin(source=sample.source, method="update", kind=kind, seed=seed, parent=model.id)
+    return validation.finish(origin, transfer.summary(*sound), purity)
 
 
 def _check_classes(model: Model, classes: tuple[str, str]) -> None:

@@ -13,7 +13,7 @@ from models.selection.subsets import SubsetSVMs
 
 def classifier(name: str) -> LinearSVC | LogisticRegression:
     """The paper's two classifiers, `svm` and `lr`."""
-    return {"svm": LinearSVC(dual=False), "lr": LogisticRegression(max_iter=2000)}[name]
+    return {"svm": LinearSVC(dual=False), "lr": LogisticRegression(solver="liblinear")}[name]
 
 
 class MBR(Selector):

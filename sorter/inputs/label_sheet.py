@@ -12,9 +12,9 @@ from sorter.inputs.columns import folded, text_column
 from sorter.inputs.tables import read_table
 
 
-def with_sheet(spectra: Spectra, names: list[str] | None, sheet: Path) -> Spectra:
+def with_sheet(spectra: Spectra, sheet: Path) -> Spectra:
     """A name may leave out its folder and its extension. Unlisted spectra have no label."""
-    table = read_table(sheet)
+    table, names = read_table(sheet), spectra.names
     listed = text_column(table, columns.NAME, sheet)
     labels = text_column(table, columns.LABEL, sheet)
     if listed is None or labels is None or names is None:

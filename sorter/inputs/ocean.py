@@ -48,8 +48,8 @@ def parse_export(text: str, path: Path) -> tuple[Floats, Floats]:
     return wavelengths, values[firsts]
 
 
-def folder_spectra(folder: Path) -> tuple[Spectra, list[str]]:
-    """Every export below a folder, in order of path, and those paths."""
+def folder_spectra(folder: Path) -> Spectra:
+    """Every export below a folder, in order of path."""
     files = _exports_in(folder)
     exports = [parse_export(read_text(folder / file), folder / file) for file in files]
     low, high = max(axis[0] for axis, _ in exports), min(axis[-1] for axis, _ in exports)
@@ -61,10 +61,12 @@ def folder_spectra(folder: Path) -> tuple[Spectra, list[str]]:
         )
     values = [np.interp(common, *export) for export in exports]
     labels, batches = zip(*(_label_and_batch(file.parts[:-1]) for file in files), strict=True)
-    spectra = Spectra(
-        common, values, labels if any(labels) else None, batches if any(batches) else None
-    )
-    return spectra, [file.as_posix() for file in files]
+    names = [file.as_posix() for file in files]
+    return Spectra(common, values, _if_any(labels), _if_any(batches), names=names)
+
+
+def _if_any(tags: tuple[str, ...]) -> tuple[str, ...] | None:
+    return tags if any(tags) else None
 
 
 def _exports_in(folder: Path) -> list[Path]:

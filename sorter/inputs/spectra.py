@@ -26,17 +26,17 @@ def read_spectra(
     if _is_journal(path):
         from sorter.journal.spectra import labelled_spectra
 
-        spectra, names = labelled_spectra(path), None
+        spectra = labelled_spectra(path)
     elif path.is_dir():
-        spectra, names = ocean.folder_spectra(path)
+        spectra = ocean.folder_spectra(path)
         labels = labels or _own_sheet(path)
     elif ocean.BEGIN.search(text := read_text(path), endpos=10_000):
         wavelengths, values = ocean.parse_export(text, path)
-        spectra, names = Spectra(wavelengths, [values]), [path.name]
+        spectra = Spectra(wavelengths, [values], names=[path.name])
     else:
-        spectra, names = table_spectra(text, path)
+        spectra = table_spectra(text, path)
     if labels:
-        spectra = with_sheet(spectra, names, Path(labels))
+        spectra = with_sheet(spectra, Path(labels))
     if spectra.labels is not None:
         spectra = replace(spectra, labels=np.array(class_names(spectra.labels), dtype=np.str_))
     spectra = replace(spectra, source=path.resolve().name.encode(errors="replace").decode())

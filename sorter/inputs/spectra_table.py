@@ -20,8 +20,7 @@ _TRUTH = dict.fromkeys(("true", "1", "yes", "是"), True) | dict.fromkeys(
 )
 
 
-def table_spectra(text: str, path: Path) -> tuple[Spectra, list[str] | None]:
-    """The spectra, and their names if they have any."""
+def table_spectra(text: str, path: Path) -> Spectra:
     table = parse_table(text, path, repeated_names=True)
     in_columns = _is_in_columns(table)
     if in_columns:
@@ -33,7 +32,9 @@ def table_spectra(text: str, path: Path) -> tuple[Spectra, list[str] | None]:
         labels = _labels_in(names)
     values = numbers(table.iloc[:, places], path)
     batches = text_column(table, columns.BATCH, path)
-    return Spectra(wavelengths, values, labels, batches, simulated=_simulated(table, path)), names
+    return Spectra(
+        wavelengths, values, labels, batches, simulated=_simulated(table, path), names=names
+    )
 
 
 def _is_in_columns(table: pd.DataFrame) -> bool:

@@ -1,0 +1,91 @@
+"""Arguments that the commands on spectra share."""
+
+import math
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from models.errors import InputError
+from sorter.cli.options import IN_FILE
+
+Command = Callable[..., None]
+
+
+class Bounded(click.FloatRange):
+    """click's own range lets nan through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail(f"{value} is not a number.", param, ctx) if math.isnan(number) else number
+
+
+def _span(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
+    try:
+        low, high = map(float, text.split(":")) if text else (0, 1)
+    except ValueError:
+        low = high = 0
+    if not low < high:
+        raise click.BadParameter("give the lower and upper wavelength in nm, such as 900:1399.")
+    return (low, high) if text else None
+
+
+BAND_COUNT = click.IntRange(1, 200)
+
+range_option = click.option(
+    "--range", "span", metavar="LO:HI", callback=_span, help="Use only these wavelengths, in nm."
+)
+kind_option = click.option(
+    "--kind",
+    type=click.Choice(["single", "area"]),
+    default="single",
+    show_default=True,
+    help="Single wavelengths, or band areas up to 15 nm wide.",
+)
+seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+
+
+def with_jobs(default: int) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        @click.option(
+            "--jobs",
+            type=click.IntRange(0, 256),
+            default=default,
+            show_default=True,
+            help="Processes to use; 0 for one a core.",
+        )
+        @wraps(command)
+        def spread(jobs: int, **arguments: object) -> None:
+            from joblib import parallel_config
+
+            with parallel_config(n_jobs=jobs or -1):
+                command(**arguments)
+
+        return spread
+
+    return decorate
+
+
+def with_spectra(command: Command) -> Command:
+    """Adds DATA, `--units` and `--labels`, and passes what they hold as `spectra`."""
+
+    @click.argument("data", type=click.Path(exists=True, path_type=Path))
+    @click.option(
+        "--units",
+        type=click.Choice(["counts", "transmittance", "percent", "absorbance"], False),
+        help="What DATA holds. It is converted to transmittance.",
+    )
+    @click.option("--labels", type=IN_FILE, help="A sheet with the columns name and label.")
+    @wraps(command)
+    def read(data: Path, units: str | None, labels: Path | None, **arguments: object) -> None:
+        from sorter.inputs.spectra import read_spectra
+
+        inputs = {path.resolve() for path in (data, labels) if path}
+        for target in (arguments.get("out"), arguments.get("report")):
+            if isinstance(target, Path) and target.resolve() in inputs:
+                raise InputError("{path} is an input. Write to another file.", path=target)
+        command(spectra=read_spectra(data, units, labels), **arguments)
+
+    return read
