@@ -1,0 +1,1 @@
+"""Three scikit-learn estimators for offline work on tables. The sorting service loads none."""

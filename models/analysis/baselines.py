@@ -1,0 +1,109 @@
+"""The simple methods that each model is shown beside. All of them fit in a model file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeCV
+
+from models.analysis.cleaning import GapFilling, medians, nonzero
+from models.analysis.layers import Array
+
+
+class _Standardising(GapFilling):
+    def _standardise(self, X: Any, y: Any) -> tuple[Array, Array]:
+        X, y = self._training_rows(X, y)
+        self.fill_ = medians(X)
+        X = self._filled(X)
+        self.mean_, self.scale_ = X.mean(axis=0), nonzero(X.std(axis=0))
+        return self._scores(X), y
+
+    def _scores(self, X: Any) -> Array:
+        scores: Array = self._new_rows(X) - self.mean_
+        scores /= self.scale_
+        return scores
+
+
+@dataclass(repr=False, eq=False)
+class Linear(_Standardising):
+    """`kind` is "least squares", "ridge" or "logistic"."""
+
+    kind: str = "least squares"
+
+    def fit(self, X: Any, y: Any) -> Self:
+        fitted = {
+            "least squares": LinearRegression(),
+            "ridge": RidgeCV(np.logspace(-4, 4, 17)),
+            "logistic": LogisticRegression(max_iter=500),
+        }[self.kind].fit(*self._standardise(X, y))
+        self.coef_, self.intercept_ = fitted.coef_, fitted.intercept_
+        self.classes_ = getattr(fitted, "classes_", None) if self.kind == "logistic" else None
+        return self
+
+    def predict(self, X: Any) -> Array:
+        output: Array = self._scores(X) @ self.coef_.T + self.intercept_
+        if self.classes_ is None:
+            return output
+        best = output.argmax(axis=1) if output.shape[1] > 1 else (output[:, 0] > 0).astype(int)
+        return np.asarray(self.classes_[best])
+
+
+@dataclass(repr=False, eq=False)
+class HorseFormula(_Standardising):
+    """Kilograms from centimetres. `girth` and `height` are column numbers."""
+
+    girth: int = 0
+    height: int | None = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._standardise(X, y)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        X = self._new_rows(X)
+        girth = X[:, self.girth]
+        return np.array(
+            5.3 * girth - 505 if self.height is None else 0.016 * girth * X[:, self.height]
+        )
+
+
+@dataclass(repr=False, eq=False)
+class AttributeBayes(_Standardising):
+    """A Gaussian naive Bayes for each attribute, then the class with the closest attributes.
+
+    An attribute counts as present in a class where it is above its mean over the classes.
+    """
+
+    attributes: Mapping[Any, Any] | None = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = self._standardise(X, y)
+        described = self.attributes or {}
+        self.classes_ = np.array(sorted(described))
+        self.is_unseen_ = ~np.isin(self.classes_, y)
+        values = np.array([described[name] for name in self.classes_.tolist()])
+        self.present_ = values > values.mean(axis=0)
+        present = self.present_[np.searchsorted(self.classes_, y)]
+        terms = zip(_gaussian(X, present), _gaussian(X, ~present), strict=True)
+        self.odds_ = [with_it - without for with_it, without in terms]
+        return self
+
+    def predict(self, X: Any, unseen_only: bool = False) -> Array:
+        X = self._scores(X)
+        square, linear, constant = self.odds_
+        found = X**2 @ square.T + X @ linear.T + constant > 0
+        allowed = self.is_unseen_ | (not unseen_only)
+        distances = cdist(found, self.present_[allowed], "hamming")
+        return np.asarray(self.classes_[allowed][distances.argmin(axis=1)])
+
+
+def _gaussian(X: Array, members: Array) -> tuple[Array, Array, Array]:
+    """For each column of `members`, its rows' log density and prior as a quadratic in x."""
+    counts = members.sum(axis=0)
+    weights = (members / np.maximum(counts, 1)).T
+    mean = weights @ X
+    variance = np.maximum(weights @ X**2 - mean**2, 1e-9)
+    constant = np.log(np.maximum(counts, 1)) - (mean**2 / variance + np.log(variance)).sum(1) / 2
+    return -0.5 / variance, mean / variance, np.where(counts > 0, constant, -np.inf)

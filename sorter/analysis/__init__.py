@@ -1,0 +1,1 @@
+"""`sorter analyze`: from users' tables to the offline models, and from those to reports."""

@@ -1,0 +1,53 @@
+"""The attribute table of a zero-shot task."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from models.analysis.layers import Array
+from models.errors import InputError
+from sorter.analysis import cells, xlsa17
+from sorter.inputs import columns
+from sorter.inputs.tables import numbers, read_table
+
+_SEEN = dict.fromkeys(("1", "true", "yes", "是", ""), True) | dict.fromkeys(
+    ("0", "false", "no", "否"), False
+)
+
+
+class Attributes(NamedTuple):
+    vectors: dict[str, Array]
+    unseen: list[str]
+    """Those marked so. A class with no rows is unseen too."""
+
+
+def read_attributes(path: Path, target: str) -> Attributes:
+    """Classes are named in the column called as the target is, or `label`, or else the first."""
+    if xlsa17.is_mat(path):
+        return Attributes(xlsa17.attributes(path), [])
+    table = read_table(path)
+    naming = cells.first_named(table, [target, *columns.LABEL]) or table.columns[0]
+    marking = cells.first_named(table, ["seen"])
+    names = cells.labels(table[naming])
+    if (wrong := pd.Index(names).duplicated() | (np.array(names) == "")).any():
+        raise InputError(
+            "{path}, row {row}: the class name is missing or repeated. Give each class one row.",
+            path=path,
+            row=table.index[wrong.argmax()],
+        )
+    described = table.drop(columns=[naming, *filter(None, [marking])])
+    if described.empty:
+        raise InputError("{path} has no attributes. Add a column of numbers for each.", path=path)
+    vectors = dict(zip(names, numbers(described, path), strict=True))
+    return Attributes(vectors, _unseen(names, table[marking], path) if marking else [])
+
+
+def _unseen(names: list[str], marks: pd.Series, path: Path) -> list[str]:
+    words = list(map(columns.folded, cells.labels(marks)))
+    if strange := set(words) - set(_SEEN):
+        raise InputError(
+            "{path} has '{value}' in its seen column. Write 1 or 0.", path=path, value=min(strange)
+        )
+    return [name for name, word in zip(names, words, strict=True) if not _SEEN[word]]

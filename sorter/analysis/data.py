@@ -1,0 +1,126 @@
+"""Rows to learn from or test on: a table, perhaps joined to measured values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from models.analysis.layers import Array
+from models.errors import InputError
+from sorter.analysis import cells, xlsa17
+from sorter.inputs import columns
+from sorter.inputs.tables import read_table
+
+MAX_INPUTS = 4096
+_YES = {"1", "true", "yes", "是"}
+
+
+@dataclass(frozen=True)
+class Data:
+    X: Array
+    y: Array
+    rows: Array  # row numbers in the file
+    features: cells.Features
+    target: str
+    simulated: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def __getitem__(self, which: Array) -> Self:
+        return replace(self, X=self.X[which], y=self.y[which], rows=self.rows[which])
+
+    @property
+    def names(self) -> list[str]:
+        return cells.matrix_names(self.features)
+
+    def fingerprints(self) -> Array:
+        return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(self.X), index=False))
+
+
+@dataclass
+class Source:
+    """The rows of `path`. Columns of `join` are inputs only if asked for by name."""
+
+    path: Path
+    join: Path | None = None
+    key: str | None = None
+
+    def __post_init__(self) -> None:
+        self.table = (xlsa17.features if xlsa17.is_mat(self.path) else read_table)(self.path)
+        self.own = list(self.table.columns)
+        self.notes: list[str] = []
+        marks = columns.text_column(self.table, columns.SIMULATED, self.path) or ()
+        self.simulated = bool(_YES & set(map(columns.folded, set(marks))))
+        self.joined = pd.DataFrame()
+        if self.join:
+            self._join(read_table(self.join), self.join)
+
+    def choose(self, target: str, wanted: Sequence[str], ignored: Sequence[str]) -> cells.Features:
+        table, path = self.table, self.path
+        barred = cells.find(table, [target, *ignored, *filter(None, [self.key])], path)
+        offered = cells.find(table, wanted, path) or self.own
+        offered = [name for name in dict.fromkeys(offered) if name not in barred]
+        chosen = offered if wanted else cells.usual_inputs(table[offered])
+        if unused := [name for name in offered if name not in {*chosen}][:30]:
+            self.notes.append(f"Columns not used as inputs: {', '.join(unused)}.")
+        features = cells.describe(table[chosen])
+        if not 0 < (count := len(cells.matrix_names(features))) <= MAX_INPUTS:
+            raise InputError(
+                "{path} gives {count} inputs. Name from 1 to {limit} columns with --features.",
+                path=path,
+                count=count,
+                limit=MAX_INPUTS,
+            )
+        return features
+
+    def data(self, features: cells.Features, target: str, classes: Sequence[str] | None) -> Data:
+        """Rows that have a target: a number if `classes` is None, else a name spelt as there."""
+        (target,) = cells.find(self.table, [target], self.path)
+        if classes is not None:
+            y = np.array(cells.labels(self.table[target], classes))
+            known = y != ""
+        else:
+            if self.join and target in self.joined:  # so that an error names the right file
+                cells.quantities(self.joined[[target]], self.join)
+            y = cells.quantities(self.table[[target]], self.path)[:, 0]
+            known = ~np.isnan(y)
+        if not known.any():
+            raise InputError("No row has a value for {name}. Fill in that column.", name=target)
+        if not known.all():
+            self.notes.append(f"{(~known).sum()} rows have no {target}, and were left out.")
+        table = self.table if known.all() else self.table[known]
+        X = cells.matrix(table, features, self.path)
+        if gaps := np.isnan(X).any(axis=1).sum():
+            self.notes.append(f"{gaps} rows have empty cells, which were filled in.")
+        return Data(
+            X, y[known], np.array(table.index), features, target, self.simulated, self.notes
+        )
+
+    def _join(self, other: pd.DataFrame, path: Path) -> None:
+        shared = (name for name in cells.KEYS if cells.first_named(other, [name]))
+        self.key = self.key or cells.first_named(self.table, shared) or cells.KEYS[0]
+        (ours,) = cells.find(self.table, [self.key], self.path)
+        (theirs,) = cells.find(other, [self.key], path)
+        self.joined = other = other.dropna(subset=theirs).drop_duplicates()
+        keys = pd.Index(cells.labels(other[theirs]))
+        if keys.has_duplicates:
+            raise InputError(
+                "{path} gives {key} {value} two different rows. Keep one.",
+                path=path,
+                key=theirs,
+                value=keys[keys.duplicated()][0],
+            )
+        wanted = pd.Index(cells.labels(self.table[ours], list(keys)))
+        if not wanted.isin(keys).any():
+            raise InputError(
+                "No {key} of {path} is in {table}. Check that both are of the same lot, "
+                "or name their shared column with --key.",
+                key=theirs,
+                path=path,
+                table=self.path,
+            )
+        added = other.drop(columns=theirs).set_axis(keys).reindex(wanted)
+        self.own = [name for name in self.own if name not in added]
+        self.table = pd.concat([self.table[self.own], added.set_axis(self.table.index)], axis=1)
