@@ -14,9 +14,10 @@ from sorter.bringup.contract import run_contract
 from sorter.bringup.devices import try_boards, try_pins, try_spectrometer
 from sorter.bringup.findings import Report
 from sorter.bringup.jog import Jog, save_positions
-from sorter.bringup.measurements import Measurements
+from sorter.bringup.measurements import take_measurements
 from sorter.bringup.outputs import exercise_outputs
 from sorter.bringup.pace import time_moves
+from sorter.bringup.probe import Probe
 from sorter.bringup.records import try_folder, try_model
 from sorter.bringup.supervision import Stopped, Supervisor, supervised
 from sorter.control.carousel import Carousel
@@ -57,10 +58,10 @@ class Check:
     """The settings file that takes taught positions. Without one they are only shown."""
     on_prompt: Callable[[Prompt], None] = lambda prompt: None
 
-    def at_rest(self, state: Path, *, write_grbl: bool = False) -> None:
+    def at_rest(self, state: Path, *, write_grbl: bool = False, watch_s: float = 0) -> None:
         settings, wires, report = self.settings, self.wires, self.report
         write_grbl = write_grbl and self._agreed("write-grbl", self._about_writing())
-        try_pins(settings, wires, report)
+        try_pins(settings, wires, report, watch_s)
         try_boards(settings, wires, report, write_grbl=write_grbl)
         wavelengths = try_spectrometer(settings, wires, report)
         try_folder(state, report)
@@ -119,9 +120,12 @@ class Check:
         supervisor.pulsing = True
         supervisor.run(machine.spectrometer.cool())
         supervisor.run(prepare(machine, carousel, light, dropper, arm_trusted=False))
-        measurements = Measurements(supervisor, carousel, light, report, self._prompt)
-        supervisor.run(alongside(measurements.take(), machine.watch_boards()))
-        supervisor.run(alongside(time_moves(machine, carousel, report), machine.watch_boards()))
+        probe = Probe(supervisor, light, self._prompt)
+        for trial in (
+            take_measurements(probe, carousel, report),
+            time_moves(machine, carousel, report),
+        ):
+            supervisor.run(alongside(trial, machine.watch_boards()))
 
     def _prompt(self, prompt: Prompt) -> None:
         self.report.say(WANTS[prompt])

@@ -8,19 +8,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from drivers.faults import Fault
-from drivers.steps import Steps, T, alongside, sleep, together, unless
+from drivers.steps import Steps, sleep, together, unless
 from sorter.bringup.findings import Report, cause_and_fix
+from sorter.bringup.witness import DEBOUNCE_S, LONGEST_STEP_S, Breach, Witness, require
 from sorter.control.machine import Machine
 
-_MOTION_SENSORS = ("pocket_mark", "table_home", "arm_clear")
-_DEADLINE_S = 120.0
-_LONGEST_STEP_S = 0.25
-_STILL_S = 0.5
-_DEBOUNCE_S = 0.02
 _INTO_MOVE_S = 0.02
+_LONGEST_MOVE_S = 3.0
 
 
-class Breach(Exception):
+class Untried(Exception):
     pass
 
 
@@ -33,15 +30,16 @@ class Clause(NamedTuple):
 
 class Contract:
     def __init__(self, machine: Machine) -> None:
-        self._machine, self._clock, self._pins = machine, machine.clock, machine.pins
+        self._machine, self._clock = machine, machine.clock
         self._arm, self._table = machine.arm, machine.table
-        self._sensors = {n: s for n, s in machine.pins.inputs.items() if n in _MOTION_SENSORS}
+        witness = Witness(machine)
+        self._do, self._rests, self._changes = witness.do, witness.rests, witness.changes
 
     def connect(self) -> Steps[None]:
         before = self._changes()
         for _ in range(2):
             yield from together(self._arm.connect(), self._table.connect())
-        _require(self._changes() == before, "something moved")
+        require(self._changes() == before, "something moved")
 
     def home_arm(self) -> Steps[None]:
         yield from self._do(self._arm.home)
@@ -50,7 +48,7 @@ class Contract:
     def home_table(self) -> Steps[None]:
         yield from self._do(self._table.home)
         yield from self._rests(pocket_mark=True, table_home=True)
-        _require(not self._table.wants_homing, "it still wants homing")
+        require(not self._table.wants_homing, "it still wants homing")
 
     def turn(self) -> Steps[None]:
         pockets = self._machine.settings.layout.pockets
@@ -75,13 +73,12 @@ class Contract:
         marks = self._changes().get("pocket_mark", 0)
         yield from self._cut_short(self._table.index(), "table")
         passed = self._changes().get("pocket_mark", 0) - marks
-        _require(passed < 2 or not self._can_halt("table"), "the table went on to the next pocket")
+        require(passed < 2, "the table went on to the next pocket")
 
     def halt_arm(self) -> Steps[None]:
         yield from self._do(self._arm.carry)
         yield from self._cut_short(self._arm.retract(), "arm")
-        if self._can_halt("arm"):
-            yield from self._rests(arm_clear=False)
+        yield from self._rests(arm_clear=False)
 
     def recover(self) -> Steps[None]:
         yield from self._do(self._arm.put_back)
@@ -90,60 +87,27 @@ class Contract:
         yield from self.home_table()
 
     def _index(self) -> Steps[None]:
-        mark, began = self._sensors.get("pocket_mark"), self._clock.now()
+        mark, began = self._machine.pins.inputs.get("pocket_mark"), self._clock.now()
         before = mark.changes if mark else 0
         stopped = yield from self._do(self._table.index)
-        _require(began <= stopped <= self._clock.now(), "the time it returned is not in the move")
+        require(began <= stopped <= self._clock.now(), "the time it returned is not in the move")
         yield from self._rests(pocket_mark=True)
         if mark:
-            _require(mark.changes - before == 2, f"{(mark.changes - before) / 2:g} marks passed")
-            _require(stopped >= mark.changed_at - _DEBOUNCE_S, "it was still turning at that time")
+            require(mark.changes - before == 2, f"{(mark.changes - before) / 2:g} marks passed")
+            require(stopped >= mark.changed_at - DEBOUNCE_S, "it was still turning at that time")
 
     def _cut_short(self, move: Steps[object], part: str) -> Steps[None]:
         """Halt a move that has just begun, then wait for as long as any move takes."""
+        if getattr(getattr(self._machine.settings, part), "halt", True) is None:
+            raise Untried(f"{part}.halt is not set")
         at = self._clock.now() + _INTO_MOVE_S
         yield from together(
             unless(move, lambda: self._clock.now() >= at), sleep(self._clock, _INTO_MOVE_S)
         )
         asked = self._clock.now()
         getattr(self._machine, part).halt()
-        _require(self._clock.now() - asked < _LONGEST_STEP_S, "halt() waited")
-        yield from sleep(self._clock, 3.0)
-
-    def _can_halt(self, part: str) -> bool:
-        return getattr(getattr(self._machine.settings, part), "halt", True) is not None
-
-    def _do(self, move: Callable[[], Steps[T]]) -> Steps[T]:
-        return alongside(self._promptly(move), self._machine.watch_boards())
-
-    def _promptly(self, move: Callable[[], Steps[T]]) -> Steps[T]:
-        """An operation shares one thread with the Stop button, and must end."""
-        operation, deadline = move(), self._clock.now() + _DEADLINE_S
-        while (resumed := self._clock.now()) < deadline:
-            try:
-                yield_at = next(operation)
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            finally:
-                held_s = self._clock.now() - resumed
-                _require(held_s < _LONGEST_STEP_S, f"{move.__name__}() blocked for {held_s:.2f} s")
-            yield min(yield_at, deadline)
-        raise Breach(f"{move.__name__}() neither ended nor failed in {_DEADLINE_S:g} s")
-
-    def _rests(self, **states: bool) -> Steps[None]:
-        """The sensors read so at the moment of `done`, and nothing moves afterwards."""
-        for name, active in states.items():
-            wrong = "off" if active else "on"
-            _require(self._pins.reads(name, active), f"{name} was {wrong} when it reported done")
-        yield from sleep(self._clock, _DEBOUNCE_S)
-        before = self._changes()
-        yield from sleep(self._clock, _STILL_S)
-        for name in states.keys() & before.keys():
-            _require(self._changes()[name] == before[name], f"{name} changed after it was done")
-
-    def _changes(self) -> dict[str, int]:
-        return {name: sensor.changes for name, sensor in self._sensors.items()}
+        require(self._clock.now() - asked < LONGEST_STEP_S, "halt() waited")
+        yield from sleep(self._clock, _LONGEST_MOVE_S)
 
 
 # In this order, the table turns only under an arm that has been seen raised.
@@ -166,6 +130,9 @@ def run_contract(machine: Machine, report: Report) -> Steps[bool]:
     for wording, witness, trial in CLAUSES:
         try:
             yield from trial(contract)
+        except Untried as reason:
+            report.note("contract", f"{wording}: not tried, since {reason}.")
+            continue
         except Fault as fault:
             cause, fix = cause_and_fix(fault)
             report.problem("contract", f"{wording}: {cause}", fix)
@@ -180,8 +147,3 @@ def run_contract(machine: Machine, report: Report) -> Steps[bool]:
         else:
             report.note("contract", f"{wording}, says the driver. Only {witness} could prove it.")
     return True
-
-
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise Breach(otherwise)

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
+from drivers.clock import Clock
 from drivers.faults import Fault
 from drivers.grbl import GrblMover
 from drivers.motion import Mover
@@ -37,7 +38,7 @@ _AT_REST = {
 _MAKE_SORTING_WAIT = ("hopper_empty", "female_full", "male_full", "recheck_full")
 
 
-def try_pins(settings: Settings, wires: Wires, report: Report) -> None:
+def try_pins(settings: Settings, wires: Wires, report: Report, watch_s: float) -> None:
     try:
         pins = Pins(settings.pins, wires.clock, wires.pin_factory)
     except Fault as fault:
@@ -47,6 +48,23 @@ def try_pins(settings: Settings, wires: Wires, report: Report) -> None:
         report.ok("pins", f"{len(pins.outputs)} outputs, all off; {len(pins.inputs)} inputs.")
         Ports(wires.clock).run(sleep(wires.clock, _LISTEN_S))
         _judge_inputs(pins, report)
+        if watch_s:
+            Ports(wires.clock).run(_watch_inputs(pins, wires.clock, watch_s, report))
+
+
+def _watch_inputs(pins: Pins, clock: Clock, seconds: float, report: Report) -> Steps[None]:
+    report.say(f"For {seconds:g} s, work each button and sensor by hand. Nothing will move.")
+    until = clock.now() + seconds
+    first = {name: sensor.changes for name, sensor in pins.inputs.items()}
+    seen = dict(first)
+    while clock.now() < until:
+        yield until
+        for name, sensor in pins.inputs.items():
+            if sensor.changes != seen[name]:
+                seen[name] = sensor.changes
+                report.say(f"  {name} is {'on' if sensor.active else 'off'}")
+    if silent := [name for name in seen if seen[name] == first[name]]:
+        report.note("inputs", f"Never changed: {', '.join(silent)}.")
 
 
 def _judge_inputs(pins: Pins, report: Report) -> None:

@@ -9,6 +9,8 @@ from sorter.alarms import ALARMS
 
 Level = Literal["ok", "note", "PROBLEM"]
 
+_SPARE_MS = 5
+
 # Whoever runs a check can do more than an operator, so some alarms get a fuller remedy.
 _FIXES = {
     "port": "Plug the board in, put its name from `ls /dev/serial/by-path` in {part}.port, and "
@@ -18,6 +20,12 @@ _FIXES = {
     "identity": "If the other board answered, swap the two ports in the settings. Name a new Grbl "
     "board with --write-grbl; for a self-built one, correct {part}.hello.",
     "settings": "Store them with --write-grbl.",
+}
+_FIXES_BY_DETAIL = {
+    "NoBackendError": "Install the OS package libusb-1.0-0.",
+    "Resource busy": "Close the other program that has this device.",
+    "exclusively lock": "Close the other program that has this port.",
+    "GPIO busy": "Switch off SPI, I2C, 1-Wire and the serial console in raspi-config.",
 }
 
 
@@ -59,7 +67,9 @@ class Report:
             self.ok(subject, f"{text}. Keep {key} = {set_ms:g}.")
         else:
             self.problem(
-                subject, f"{text}, but {key} is {set_ms:g}.", f"Set {key} = {math.ceil(needed_ms)}"
+                subject,
+                f"{text}, but {key} is {set_ms:g}.",
+                f"Set {key} = {math.ceil(needed_ms + _SPARE_MS)}",
             )
 
     def _add(self, finding: Finding) -> None:
@@ -72,4 +82,5 @@ def cause_and_fix(fault: Fault) -> tuple[str, str]:
     part, _, kind = fault.code.partition("_")
     remedy = alarm.remedy.replace("press Start", "try again").replace("Press Start", "Try again")
     fix = _FIXES[kind].format(part=part) if part in ("arm", "table") and kind in _FIXES else remedy
+    fix = next((_FIXES_BY_DETAIL[sign] for sign in _FIXES_BY_DETAIL if sign in fault.detail), fix)
     return f"E{alarm.number} {alarm.cause}{f' ({fault.detail})' * bool(fault.detail)}", fix

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from drivers.faults import Fault
+from models.errors import InputError
+from sorter.bringup.findings import cause_and_fix
 from sorter.service.claim import claim_machine
 from sorter.service.logs import logging_to
 
@@ -21,4 +24,8 @@ def hands_on(trace: Path | None, *, simulated: bool) -> Iterator[None]:
             stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         # Ctrl-Z would freeze the program with its outputs on.
         stack.callback(signal.signal, signal.SIGTSTP, signal.signal(signal.SIGTSTP, signal.SIG_IGN))
-        yield
+        try:
+            yield
+        except Fault as fault:  # an alarm's own remedy would speak of the Start button
+            cause, fix = cause_and_fix(fault)
+            raise InputError("{cause} {fix}", cause=cause, fix=fix) from fault

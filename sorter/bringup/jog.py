@@ -55,8 +55,7 @@ class Jog:
 
     @property
     def _travel_z(self) -> float:
-        taught = self._taught.get("travel_z")
-        return taught if isinstance(taught, float) else self._settings.travel_z
+        return self._settings.model_copy(update=self._taught).travel_z
 
     def _obey(self, command: str) -> None:
         if match := _JOG.fullmatch(command):
@@ -85,10 +84,8 @@ class Jog:
         return self._arm.go(**{axis: at[axis] + mm})
 
     def _is_sound(self) -> bool:
-        heights = (
-            self._taught.get(name, getattr(self._settings, name)) for name in ("pick", "place")
-        )
-        if any(point[2] > self._travel_z for point in heights):  # type: ignore[index]
+        arm = self._settings.model_copy(update=self._taught)
+        if max(arm.pick[2], arm.place[2]) > arm.travel_z:
             raise InputError("pick or place lies above travel. Teach one of them again.")
         return True
 
@@ -97,7 +94,7 @@ def save_positions(path: Path, taught: Taught) -> None:
     """Keeps the file's comments, layout and permissions."""
     path = path.resolve()
     mode, document = path.stat().st_mode, tomlkit.parse(path.read_bytes().decode("utf-8-sig"))
-    document["arm"].update(taught)  # type: ignore[union-attr]
+    document["arm"].update(taught)
     content = tomlkit.dumps(document).encode()
     parse_settings(content, str(path))
     write_atomically(path, content)

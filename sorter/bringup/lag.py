@@ -7,26 +7,28 @@ from drivers.frames import Scan
 from drivers.steps import Steps, sleep_until
 from sorter.control.machine import Machine
 
-_HALVINGS = 9
+LONGEST_LAG_S = 0.7
+_HALVINGS = 11
 _SCANS_AFTER = 2
+_RHYTHM_SLACK_S = 0.01
 
-Trial = Callable[[float], Steps[list[tuple[float, bool]]]]
-"""Ends a disturbance about so many seconds before a scan begins. Returns, for each scan that
-followed, how long after the disturbance it was said to begin, and whether it showed it."""
+Sightings = list[tuple[float, bool]]
+"""For each scan: how long after the disturbance it was said to begin, and whether it showed it."""
 
 
-def longest_lag(trial: Trial, at_most_s: float) -> Steps[float]:
-    """Halves its way to the latest scan that still shows the disturbance; 0 if none does."""
-    shown, clean, longest = 0.0, at_most_s, 0.0
+def longest_lag(trial: Callable[[float], Steps[Sightings]], at_most_s: float) -> Steps[float]:
+    """Halves its way to the latest scan that still shows the disturbance; 0 if none does.
+
+    A trial ends its disturbance about the given time before a scan begins.
+    """
+    shown, clean, aim_error = 0.0, at_most_s, 0.0
     for _ in range(_HALVINGS):
-        lead = (shown + clean) / 2
-        lags = [lag for lag, shows in (yield from trial(lead)) if shows]
-        longest = max([longest, *lags])
-        if any(lag > lead - 0.01 for lag in lags):
-            shown = lead
-        else:
-            clean = lead
-    return longest
+        lead = (shown + clean) / 2 - aim_error
+        sightings = yield from trial(lead)
+        shown = max([shown, *(lag for lag, shows in sightings if shows)])
+        clean = min([max(clean, shown), *(lag for lag, _ in sightings if lag > shown)])
+        aim_error = min((lag - lead for lag, _ in sightings), key=abs)
+    return shown
 
 
 def await_lead(machine: Machine, lead_s: float) -> Steps[None]:
@@ -35,7 +37,7 @@ def await_lead(machine: Machine, lead_s: float) -> Steps[None]:
     first = yield from machine.spectrometer.fresh(clock.now())
     second = yield from machine.spectrometer.fresh(first.began + period / 2)
     # A detector that scans on request has a rhythm a little longer than its period.
-    rhythm = min(second.began - first.began, period + 0.01)
+    rhythm = min(second.began - first.began, period + _RHYTHM_SLACK_S)
     ahead = math.ceil((clock.now() + lead_s - second.began) / rhythm)
     yield from sleep_until(clock, second.began + ahead * rhythm - lead_s)
 

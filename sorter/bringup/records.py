@@ -9,24 +9,13 @@ from pathlib import Path
 from drivers.faults import Fault
 from drivers.nirquest import SpectrometerSettings
 from models.errors import InputError
-from models.judge import Judge
-from models.model import Model
 from models.parts import Floats
 from sorter.bringup.findings import Report
-from sorter.control.references import acquisition_of
+from sorter.control.references import bind
 from sorter.journal.database import FILE_NAME
 from sorter.station import Station
 
 _LEAST_FREE_MB = 500  # about 300,000 cocoons, which is one season's
-
-
-def bind(model: Model, settings: SpectrometerSettings, wavelengths: Floats) -> Judge:
-    if model.acquisition not in (None, ours := acquisition_of(settings)):
-        raise Fault("model_mismatch", f"taught with {model.acquisition}; now {ours}")
-    try:
-        return model.on(wavelengths)
-    except InputError as error:
-        raise Fault("model_mismatch", str(error)) from None
 
 
 def try_folder(state: Path, report: Report) -> None:

@@ -1,12 +1,20 @@
 """The simulator in the place of the devices, and simulated hands in the place of a person's."""
 
 import math
+from contextlib import closing
 
 import numpy as np
 
-from sim.cocoons import Population
+from drivers.nirquest import SpectrometerSettings
+from drivers.ports import Ports
+from drivers.steps import sleep
+from sim.cocoons import Cocoon, Population
+from sim.truth import Piece
+from sorter.bringup.scan import Cue
+from sorter.control.machine import build_table
 from sorter.control.references import Prompt
-from sorter.settings import Settings
+from sorter.inputs.labels import FEMALE, MALE, class_name
+from sorter.settings import Settings, load_settings
 from sorter.simulation.attendant import press_start
 from sorter.simulation.bench import Bench
 from sorter.simulation.referee import Referee
@@ -22,3 +30,41 @@ class Rehearsal:
 
     def answer(self, prompt: Prompt) -> None:
         self.world.timeline.after(1.0, lambda: press_start(self.world, self._referee, prompt))
+
+
+class HandRehearsal(Rehearsal):
+    """One resting pocket of the plainest machine serves as the holder, under a warm lamp."""
+
+    def __init__(
+        self, spectrometer: SpectrometerSettings, seed: int | None, sex: str | None = None
+    ):
+        settings = load_settings("prototype").model_copy(update={"spectrometer": spectrometer})
+        super().__init__(settings, seed)
+        self.population.female_share = {FEMALE: 1.0, MALE: 0.0}.get(class_name(sex), 0.5)
+        self.world.header.drive("lamp", True)
+        with closing(Ports(self.wires.clock, self.wires.ports)) as ports:
+            table = build_table(settings, ports)
+            for step in (
+                table.connect(),
+                table.home(),
+                sleep(ports.clock, settings.light.warm_up_s),
+            ):
+                ports.run(step)
+        self._pocket = settings.layout.measure
+        self._sex = ""
+
+    def obey(self, cue: Cue) -> None:
+        beam = self.world.beam
+        beam.covered, beam.white_by_hand = cue == "cover", cue == "white_in"
+        if cue == "take_out":
+            self.world.timeline.after(1.0, lambda: self.hold(None))
+        else:
+            self.hold(self.population.draw() if cue == "cocoon" else None)
+
+    def hold(self, cocoon: Cocoon | None) -> None:
+        self.world.table.pockets[self._pocket] = Piece(cocoon) if cocoon else None
+        self.world.beam.look()
+        self._sex = cocoon.label if cocoon else self._sex
+
+    def cut_open(self) -> str:
+        return self._sex

@@ -18,6 +18,13 @@ def state_folder(state: Path, simulate: bool) -> Path:
 @click.command()
 @config_option
 @state_option
+@click.option(
+    "--watch",
+    type=click.IntRange(0, 3600),
+    default=0,
+    metavar="SECONDS",
+    help="Show each input as you work it by hand.",
+)
 @click.option("--write-grbl", is_flag=True, help="Store each Grbl board's name and settings.")
 @click.option("--outputs", is_flag=True, help="Work the flaps, trapdoor, shutter and stack light.")
 @click.option("--jog", is_flag=True, help="Move a Grbl arm by hand, and save its positions.")
@@ -26,7 +33,13 @@ def state_folder(state: Path, simulate: bool) -> Path:
 @click.option("--simulate", is_flag=True, help="Rehearse on the simulator.")
 @trace_option
 def check(
-    config: str, state: Path, write_grbl: bool, simulate: bool, trace: Path | None, **trials: bool
+    config: str,
+    state: Path,
+    watch: int,
+    write_grbl: bool,
+    simulate: bool,
+    trace: Path | None,
+    **trials: bool,
 ) -> None:
     """Try every device, and list all problems with their fixes.
 
@@ -59,7 +72,7 @@ def check(
     elif config not in REFERENCE_MACHINES:
         run.save_to = Path(config).absolute()
     with hands_on(trace, simulated=simulate):
-        run.at_rest(state, write_grbl=write_grbl)
+        run.at_rest(state, write_grbl=write_grbl, watch_s=watch)
         run.in_motion([name for name, wanted in trials.items() if wanted])
     if problems := report.problems:
         subjects = ", ".join(dict.fromkeys(problem.subject for problem in problems))

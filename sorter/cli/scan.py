@@ -1,0 +1,115 @@
+"""`sorter scan`"""
+
+import sys
+import termios
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import click
+
+from sorter.cli.check import state_folder
+from sorter.cli.machine_options import DEFAULT_CONFIG, trace_option
+from sorter.cli.options import IN_FILE, OUT_FILE, state_option
+
+
+@click.command()
+@click.option("--breed", help="Teach this breed, even if a model is active.")
+@click.option("--group", metavar="SEX", help="Teach with cocoons that are all of this known sex.")
+@click.option("--model", type=IN_FILE, help="Show this model's verdicts, and record nothing.")
+@click.option("--out", type=OUT_FILE, help="Also write the spectra to a new .csv or .xlsx file.")
+@click.option(
+    "--config",
+    metavar="FILE",
+    help=f"For its spectrometer and light tables. By default {DEFAULT_CONFIG}, if there is one.",
+)
+@state_option
+@click.option("--simulate", is_flag=True, help="Rehearse on simulated cocoons.")
+@click.option("--seed", type=click.IntRange(0), metavar="S", help="Of the simulated cocoons.")
+@trace_option
+def scan(
+    breed: str | None,
+    group: str | None,
+    model: Path | None,
+    out: Path | None,
+    config: str | None,
+    state: Path,
+    simulate: bool,
+    seed: int | None,
+    trace: Path | None,
+) -> None:
+    """Measure cocoons by hand, one for each Enter. Needs only the spectrometer.
+
+    They join the open teaching run. With none open, the active model gives its verdicts; with no
+    model either, a run is opened.
+    """
+    from drivers.clock import WallClock
+    from drivers.nirquest import SpectrometerSettings
+    from models.model import Model
+    from sorter.bringup.hands_on import hands_on
+    from sorter.bringup.holder import Holder
+    from sorter.bringup.scan import HandScan
+    from sorter.bringup.uses import choose_use
+    from sorter.control.machine import Wires
+    from sorter.settings import Light, load_settings
+
+    if model and (breed or group):
+        raise click.UsageError("--breed and --group teach, and --model judges. Choose one.")
+    if seed is not None and not simulate:
+        raise click.UsageError("--seed is for the simulator. Add --simulate.")
+    config = config or (DEFAULT_CONFIG if Path(DEFAULT_CONFIG).exists() else None)
+    settings = load_settings(config) if config else None
+    spectrometer = settings.spectrometer if settings else SpectrometerSettings()
+    judging, wires, hands = Model.load(model) if model else None, Wires(WallClock()), None
+    if simulate:
+        from sorter.bringup.rehearsal import HandRehearsal
+
+        hands = HandRehearsal(spectrometer, seed, group)
+        wires = hands.wires
+
+    def say(text: str) -> None:
+        click.echo("[simulated] " * simulate + text)
+
+    holder = Holder(spectrometer, settings.light if settings else Light(), wires)
+    with ExitStack() as stack:
+        if out:
+            _reserve(out, stack)
+        stack.enter_context(hands_on(trace, simulated=simulate))
+        stack.enter_context(closing(holder.spectrometer)).connect()
+        folder = state_folder(state, simulate)
+        use = choose_use(
+            stack, holder, folder, simulated=simulate, model=judging, breed=breed, group=group
+        )
+        say("Cooling the detector...")
+        holder.cool()
+        dialogue = HandScan(holder, use, say, _ask)
+        if hands:
+            dialogue.on_cue, dialogue.cut_open = hands.obey, hands.cut_open
+        try:
+            with suppress(KeyboardInterrupt):
+                dialogue.run()
+        finally:
+            if out and dialogue.rows:
+                dialogue.save(out, simulated=simulate)
+        say(f"{len(dialogue.rows)} measured{f', in {out}' * bool(out and dialogue.rows)}.")
+
+
+def _reserve(out: Path, stack: ExitStack) -> None:
+    """Find out now, not after an hour's work, whether the file can be written."""
+    if out.suffix.lower() not in (".csv", ".xlsx") or out.exists():
+        raise click.UsageError(f"Give --out a new file that ends in .csv or .xlsx, not {out}.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.touch()
+    stack.callback(lambda: None if out.stat().st_size else out.unlink())
+
+
+def _ask(question: str) -> str:
+    if sys.stdin.isatty():  # an Enter that came too early must not measure the wrong thing
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    try:
+        return str(click.prompt(question, default="", show_default=False))
+    except click.Abort:
+        click.echo()
+        return "q"
+
+
+COMMANDS = [scan]
