@@ -71,6 +71,12 @@ class Check:
 
     def in_motion(self, trials: Collection[str]) -> None:
         """Stop, the emergency stop or any fault ends them all."""
+        work = {
+            "outputs": self._outputs,
+            "jog": self._jog,
+            "contract": self._contract,
+            "measure": self._measure,
+        }
         for name in filter(trials.__contains__, TRIALS):
             needs, warning = TRIALS[name]
             if unsound := needs & {problem.subject for problem in self.report.problems}:
@@ -78,7 +84,7 @@ class Check:
             elif self._agreed(name, f"{warning} Keep hands clear. Stop ends it."):
                 try:
                     with supervised(self.settings, self.wires) as supervisor:
-                        getattr(self, f"_{name}")(supervisor)
+                        work[name](supervisor)
                 except Fault as fault:
                     return self.report.fault(name, fault)
                 except Stopped:

@@ -61,9 +61,17 @@ class Report:
     def fault(self, subject: str, fault: Fault) -> None:
         self.problem(subject, *cause_and_fix(fault))
 
-    def timing(self, subject: str, text: str, key: str, needed_ms: float, set_ms: float) -> None:
-        """A measured time against the setting that must cover it, to the nearest millisecond."""
-        if needed_ms <= set_ms + 0.5:
+    def timing(
+        self,
+        subject: str,
+        text: str,
+        key: str,
+        needed_ms: float,
+        set_ms: float,
+        slack_ms: float = 0.5,
+    ) -> None:
+        """A measured time against the setting that must cover it."""
+        if needed_ms <= set_ms + slack_ms:
             self.ok(subject, f"{text}. Keep {key} = {set_ms:g}.")
         else:
             self.problem(

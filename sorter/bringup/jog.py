@@ -43,7 +43,7 @@ class Jog:
             command = ask(where).strip().lower()
             try:
                 if command == "quit" or (command == "save" and self._is_sound()):
-                    self._run(self._arm.go(Z=self._travel_z))
+                    self._run(self._arm.go(Z=-_NEAREST_MM))
                     return self._taught if command == "save" else {}
                 self._obey(command)
             except InputError as refusal:

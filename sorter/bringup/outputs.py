@@ -6,6 +6,7 @@ from sorter.control.gate import FLAPS
 from sorter.control.machine import Machine
 
 _SHOWN_S = 1.0
+_SLACK_MS = 10  # the gate waits this much longer anyway
 _SHOULD = {
     "female_flap": "open",
     "male_flap": "open",
@@ -48,9 +49,8 @@ def _time_flap(machine: Machine, name: str, report: Report) -> Steps[None]:
     yield from sleep(clock, _SHOWN_S)
     if opened and only(None):
         set_ms = machine.settings.timing.flap_ms
-        report.timing(
-            "outputs", f"{name} opens in {took_ms:.0f} ms", "timing.flap_ms", took_ms, set_ms
-        )
+        text = f"{name} opens in {took_ms:.0f} ms"
+        report.timing("outputs", text, "timing.flap_ms", took_ms, set_ms, _SLACK_MS)
     else:
         report.problem(
             "outputs",

@@ -1,15 +1,19 @@
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from drivers.pins import InputPins, OutputPins
+from models.errors import InputError
 from sim.grbl import GrblBoard
 from sorter.bringup import records
 from sorter.bringup.absent import LOSSES
 from sorter.bringup.hands_on import hands_on
 from sorter.cli import main
+from sorter.service.claim import claim_machine
 from sorter.station import Station
 from tests.bringup.bench import checking, machine, outputs_on, texts, troubled
 
@@ -165,10 +169,18 @@ def test_the_command_fails_on_a_problem(tmp_path):
 
 
 def test_real_hardware_is_claimed_first(monkeypatch, tmp_path):
-    from models.errors import InputError
-    from sorter.bringup import hands_on as module
-    from sorter.service.claim import claim_machine
-
-    monkeypatch.setattr(module, "claim_machine", lambda: claim_machine(str(tmp_path)[-80:]))
+    private = str(tmp_path)[-80:]
+    monkeypatch.setattr("sorter.bringup.hands_on.claim_machine", lambda: claim_machine(private))
     with hands_on(None, simulated=False), pytest.raises(InputError, match="Another sorter"):
         hands_on(None, simulated=False).__enter__()
+
+
+def test_the_hardware_page_matches_the_gantry():
+    docs, pins = Path(__file__).parents[2] / "docs", machine().pins
+    drawing = (docs / "images" / "wiring.svg").read_text()
+    drawn = re.findall(r'"key"[^>]*>(\w+)<.*?>GPIO (\d+) ', drawing, re.DOTALL)
+    assert {name: int(pin) for name, pin in drawn} == dict(pins.outputs) | dict(pins.inputs)
+    absent = (docs / "hardware.md").read_text().split("## Absent parts")[1]
+    for name, loss in LOSSES.items():
+        promises = re.search(rf"^\|[^|]*`{name}`[^|]*\|([^|]*)\|", absent, re.MULTILINE)[1]
+        assert re.findall(r"\d", promises) == re.findall(r"\d", loss.promise or ""), name
