@@ -1,8 +1,11 @@
 """A trained model, and its file: versioned JSON."""
 
 import hashlib
+import json
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -119,10 +122,15 @@ class Model(Part):
             raise ValueError("the summary should match the wavelengths")
         return self
 
-    @property
+    @cached_property
     def id(self) -> str:
-        """A hash of the content. It takes a few milliseconds, so keep it."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+        """A hash of the content, in a spelling that no library upgrade can change."""
+        content = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Checked like any other model, and with an id of its own."""
+        return self.model_validate(self.model_dump() | dict(update or {}))
 
     def on(self, wavelengths: ArrayLike) -> Judge:
         """Bind the model to a rising axis in nm."""

@@ -66,8 +66,8 @@ def _promise(training: Training) -> Note:
         for purity, share, kept in zip(held.purity, held.class_shares, held.yields, strict=True)
     ]
     advice = (
-        f" About {_more(held.count, max(filter(None, growths)))} more cut cocoons, sorted as cleanly, "
-        "would prove it."
+        f" About {_more(held.count, max(filter(None, growths)))} more cut cocoons, "
+        "sorted as cleanly, would prove it."
         if all(growths)
         else " To prove it, audit the bins."
     )
