@@ -36,7 +36,7 @@ class WallClock:
     def wait(self, until: float) -> None:
         if (timeout := until - time.monotonic()) > 0:
             watched: list[Any] = [self._bell, *self.sources]
-            if self._bell in select.select(watched, [], [], timeout)[0]:
+            if self._bell in select.select(watched, [], [], min(timeout, 3600))[0]:
                 os.read(self._bell, 4096)
 
     def wake(self) -> None:

@@ -10,6 +10,8 @@ from drivers.steps import Steps, sleep
 
 # Motors stay on; reports give machine positions in units, not inches; homing seeks upwards.
 COMMON_SETTINGS = {1: 255.0, 10: 1.0, 13: 0.0, 22: 1.0, 23: 0.0}
+# Another sender may have left a work offset, which would shift every target, or start-up lines.
+_UNUSED = {"[G54:0.000,0.000,0.000]": "G10L2P1X0Y0Z0", "$N0=": "$N0=", "$N1=": "$N1="}
 MAX_STEP_RATE = 30_000
 Position = Mapping[str, float]
 
@@ -63,12 +65,19 @@ class GrblMover:
         self._homing = False
 
     def _wrong_settings(self) -> Steps[list[str]]:
+        """The lines that would put the board right."""
         stored = parse_settings((yield from self._link.insist("$$")))
-        return [
-            f"${number}={value:.9g}"
-            for number, value in self._eeprom.items()
-            if not math.isclose(stored.get(number, -1), value, rel_tol=1e-6, abs_tol=0.001)
-        ]
+        printed = (yield from self._link.insist("$#")) + (yield from self._link.insist("$N"))
+        leftovers = [cure for sound, cure in _UNUSED.items() if sound not in printed]
+        return (
+            ["$X"] * bool(leftovers)
+            + leftovers
+            + [
+                f"${number}={value:.9g}"
+                for number, value in self._eeprom.items()
+                if not math.isclose(stored.get(number, -1), value, rel_tol=1e-6, abs_tol=0.001)
+            ]
+        )
 
     def _seek_switches(self, seconds: float) -> Steps[tuple[str, Status]]:
         """Run the homing cycle. Returns `ok` or the alarm, and where the board now stands."""
@@ -114,8 +123,13 @@ class GrblMover:
             if status.state == "Alarm" or not self._is_on_the_way(goal, status):
                 break
             if status.state != "Idle" or not in_step:
+                if not self._may_reset(status):
+                    break
                 yield from self._link.reset()
         raise self._link.fault("position", f"{line} ended {status.state} at {status.position}")
+
+    def _may_reset(self, status: Status) -> bool:
+        return True
 
     def _await_rest(self, seconds: float) -> Steps[Status]:
         deadline = self._clock.now() + seconds

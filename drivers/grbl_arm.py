@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from drivers.grbl import COMMON_SETTINGS, MAX_STEP_RATE, GrblMover, travel_s
 from drivers.grbl_link import REPLY_S, TRIES
+from drivers.grbl_replies import Status
 from drivers.ports import Ports
 from drivers.steps import Steps
 from drivers.strict import Milliseconds, Positive, Strict
@@ -125,6 +126,11 @@ class GrblArm(GrblMover):
         distances = tuple(target.get(axis, at) - at for axis, at in self._at.items())
         if any(distances):
             yield from self._move(self._settings.move_s(distances), **target)
+
+    def _may_reset(self, status: Status) -> bool:
+        """A reset lets go, so only over the hopper."""
+        over_hopper = self._is_at(dict(zip("XY", self._settings.pick, strict=False)), status)
+        return over_hopper or not self._holding
 
     def _let_go(self) -> Steps[None]:
         for _ in range(TRIES):

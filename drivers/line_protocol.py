@@ -6,7 +6,7 @@ from pydantic import Field
 
 from drivers.faults import Fault
 from drivers.ports import Ports
-from drivers.steps import AT_ONCE, Steps, within
+from drivers.steps import AT_ONCE, Steps, sleep, within
 from drivers.strict import Seconds, Strict
 
 Line = Annotated[str, Field(pattern=r"^[!-~]([ -~]{0,118}[!-~])?$")]
@@ -77,6 +77,7 @@ class LineMover:
             self._lines.clear()
             self._send(hello.send)
             if (yield from within(self._clock, 0.5, lambda: self._has(hello.done))):
+                yield from sleep(self._clock, 0.5)  # a spare reply must not pass for a job done
                 self._lines.clear()
                 self._greeting = False
                 return

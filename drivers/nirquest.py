@@ -31,7 +31,9 @@ _VENDOR, _PRODUCT = 0x2457, 0x1026
 _COMMANDS, _REPLIES, _SPECTRA = 0x01, 0x81, 0x82
 _PACKET_BYTES = 64
 _LOOK_MS = 2  # the longest that a read holds up the control thread
+_COMMAND_MS = 250  # seabreeze would wait a second
 _PATIENCE_S = 1.0
+_FRESH_WITHIN_S = 20.0
 _BAD_IN_A_ROW = 4
 _TEMPERATURE_EVERY_S = 2.0
 _SETTLED_C, _STRAYED_C = 0.5, 2.0
@@ -64,16 +66,18 @@ class NirQuest:
         self._usb: Any = None
         self._device: Any = None
         self._asked: float | None = None
+        self._broken = False
 
     def connect(self) -> None:
-        if self._device:
+        if self._device and not self._broken:
             return
+        self.close()
+        gc.collect()  # an old handle resets the device when it is finalised
         # Opened directly: seabreeze's own discovery sends multicast and resets every device.
         try:
             self._usb = usb.core.find(idVendor=_VENDOR, idProduct=_PRODUCT, backend=self._backend)
             if self._usb is None:
                 raise Fault("spectrometer_missing", "no USB device 2457:1026")
-            gc.collect()  # an old handle resets the device when it is finalised
             self._open()
         except _OPEN_ERRORS as error:
             self.close()
@@ -88,6 +92,7 @@ class NirQuest:
             with suppress(OSError):
                 usb.util.dispose_resources(self._usb)
         self._usb = self._device = None
+        self._broken = False
 
     def cool(self) -> Steps[None]:
         deadline = self._clock.now() + self._settings.cooling_s
@@ -98,8 +103,9 @@ class NirQuest:
 
     def temperature(self) -> float:
         try:
-            return float(self._cooler.read_temperature_degrees_celsius())
-        except (OSError, struct.error) as error:
+            self._usb.write(_COMMANDS, b"\x72", _COMMAND_MS)
+            return float(struct.unpack("<h", self._read(_REPLIES, 2, _COMMAND_MS))[0] / 10)
+        except (OSError, BadFrame, struct.error) as error:
             raise self._fault("spectrometer_lost", repr(error)) from None
 
     def fresh(self, since: float) -> Steps[Scan]:
@@ -110,7 +116,7 @@ class NirQuest:
                 self._scans.popleft()
             return bool(self._scans)
 
-        if not (yield from within(self._clock, 10 * self.period_s + 2 * _PATIENCE_S, found)):
+        if not (yield from within(self._clock, _FRESH_WITHIN_S, found)):
             raise self._fault("spectrometer_frames", "no scan could be shown to be fresh")
         return self._scans.popleft()
 
@@ -137,7 +143,7 @@ class NirQuest:
 
     def _next_frame(self) -> Steps[None]:
         if self._asked is None:  # else a stream that was ended left its request behind
-            self._usb.write(_COMMANDS, b"\x09")
+            self._usb.write(_COMMANDS, b"\x09", _COMMAND_MS)
             self._asked = self._clock.now()
         asked, awaited, frame = self._asked, None, b""
         deadline = self._clock.now() + self.period_s + _PATIENCE_S
@@ -182,9 +188,9 @@ class NirQuest:
         self._read_eeprom(features)
         features.spectrometer.set_trigger_mode(0)
         features.spectrometer.set_integration_time_micros(self._settings.integration_ms * 1000)
-        self._cooler = features.thermo_electric  # pyseabreeze does not apply the EEPROM's defaults
-        self._cooler.set_temperature_setpoint_degrees_celsius(self.set_point_c)
-        self._cooler.enable_tec(True)
+        cooler = features.thermo_electric  # pyseabreeze does not apply the EEPROM's defaults
+        cooler.set_temperature_setpoint_degrees_celsius(self.set_point_c)
+        cooler.enable_tec(True)
         self._check = FrameCheck(self.saturation)
         self._freshness = Freshness(self.period_s, self._settings.latency_ms / 1000)
         self._asked = None
@@ -204,5 +210,5 @@ class NirQuest:
         self.set_point_c: float = min(max(stored_c, -25), 20) if wanted_c is None else wanted_c
 
     def _fault(self, code: str, detail: str) -> Fault:
-        self.close()
+        self._broken = True  # closing resets the device, which is too slow to do before a halt
         return Fault(code, detail)

@@ -8,13 +8,20 @@ active when switched to ground.
 from typing import Annotated, Any, Self
 
 from gpiozero import DigitalInputDevice, OutputDevice
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from drivers.clock import Clock
 from drivers.faults import Fault
 from drivers.strict import Strict
 
-OutputPin = Annotated[int, Field(ge=9, le=27)]
+
+def _not_the_console(pin: int) -> int:
+    if pin in (14, 15):
+        raise ValueError("GPIO 14 and 15 are high while the serial console runs")
+    return pin
+
+
+OutputPin = Annotated[int, Field(ge=9, le=27), AfterValidator(_not_the_console)]
 InputPin = Annotated[int, Field(ge=2, le=27)]
 _BOUNCE_S = 0.002  # lgpio reports a level only once it has lasted this long
 
@@ -51,7 +58,8 @@ class InputPins(Strict):
 
 
 class PinSettings(Strict):
-    chip: Annotated[int, Field(ge=0, le=99)] = 0
+    chip: Annotated[int, Field(ge=0, le=99)] | None = None
+    """By default gpiozero chooses it."""
     outputs: OutputPins
     inputs: InputPins
     inverted: list[str] = Field(default_factory=list)
@@ -146,7 +154,7 @@ class Pins:
             outputs_then_inputs.clear()
 
 
-def _lgpio_factory(chip: int) -> Any:
+def _lgpio_factory(chip: int | None) -> Any:
     # Named outright: gpiozero would otherwise fall back to factories that fail on a Pi 5.
     from gpiozero.pins.lgpio import LGPIOFactory
 

@@ -67,6 +67,8 @@ class Port:
             try:
                 self._serial.write(data)
             except _PORT_ERRORS as error:
+                with suppress(*_PORT_ERRORS):  # or closing would wait for the unsent bytes
+                    self._serial.reset_output_buffer()
                 self.close(error)
 
     def poll(self) -> None:

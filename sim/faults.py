@@ -44,6 +44,10 @@ def fault(injector: Injector) -> Injector:
     return injector
 
 
+def _one_of(rng: Generator, *values: float) -> float:
+    return float(rng.choice(values))
+
+
 def _lasting(world: World, switch: Callable[[bool], object]) -> None:
     """`switch(True)` breaks it, `switch(False)` mends it."""
     switch(True)
@@ -60,7 +64,7 @@ def table_stall(world: World, rng: Generator) -> None:
 
 @fault
 def table_slip(world: World, rng: Generator) -> None:
-    world.table.next_gain = rng.choice([1.4, 2.0])
+    world.table.next_gain = _one_of(rng, 1.4, 2.0)
 
 
 @fault
@@ -140,7 +144,7 @@ def board_unplugged(world: World, rng: Generator) -> None:
 
 @fault
 def late_frame(world: World, rng: Generator) -> None:
-    world.detector.late_s = rng.choice([rng.uniform(0.01, 0.6), 0.2, 0.4, 1.5])
+    world.detector.late_s = _one_of(rng, rng.uniform(0.01, 0.6), 0.2, 0.4, 1.5)
 
 
 @fault
@@ -227,7 +231,7 @@ def brief_press(world: World, rng: Generator) -> None:
 
 @fault
 def stuck_button(world: World, rng: Generator) -> None:
-    _lasting(world, partial(world.header.sense, str(rng.choice(["start", "stop"]))))
+    world.header.press(str(rng.choice(["start", "stop"])), rng.uniform(5, 30))
 
 
 @fault
@@ -262,7 +266,7 @@ def slow_disk(world: World, rng: Generator) -> None:
 
 @fault
 def stalled_host(world: World, rng: Generator) -> None:
-    world.host.stalled_until = world.timeline.now + rng.choice([0.05, 0.2, 0.45, rng.uniform(0, 9)])
+    world.host.stalled_until = world.timeline.now + _one_of(rng, 0.05, 0.2, 0.45, rng.uniform(0, 9))
 
 
 @fault

@@ -1,5 +1,6 @@
 """The far side of the GPIO header, under gpiozero's mock pins."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ class Header:
         self._pins: dict[str, Any] = {}
         self._listeners: dict[str, Callable[[bool], None]] = {}
         self.levels: dict[str, bool] = dict.fromkeys(plan.pins, False)
+        self._pressed = Counter[str]()
         self.loses_edges = False
         """The next changes reach the pin but no callback."""
 
@@ -62,8 +64,14 @@ class Header:
                 pin._call_when_changed()
 
     def press(self, button: str, seconds: float = 0.15) -> None:
-        self.sense(button, True)
-        self._timeline.after(seconds, lambda: self.sense(button, False))
+        """Presses that overlap, or a contact that sticks, add up to one long one."""
+
+        def change(by: int) -> None:
+            self._pressed[button] += by
+            self.sense(button, self._pressed[button] > 0)
+
+        change(+1)
+        self._timeline.after(seconds, lambda: change(-1))
 
     def lose_power(self) -> None:
         self._pins.clear()

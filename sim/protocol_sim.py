@@ -48,6 +48,9 @@ class Serial(serial.SerialBase):  # type: ignore[misc]
         self._wire.to_board(data)
         return len(data)
 
+    def reset_output_buffer(self) -> None:
+        """Nothing is ever left unsent."""
+
     def _receive(self, data: bytes) -> None:
         self._received += data
         self._wake()

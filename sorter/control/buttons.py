@@ -5,7 +5,7 @@ import math
 from drivers.steps import Steps
 from sorter.control.machine import Machine
 
-_HELD_S = 0.03
+_PRESS_S = (0.03, 4.0)
 
 
 class Buttons:
@@ -20,17 +20,21 @@ class Buttons:
         self._stops_seen = self._stop.changes
 
     def await_start(self) -> Steps[None]:
-        """Wait for a new press: one that is stuck, or is a mere spike, does not count."""
+        """Wait for a press and its release. A spike is too short for one, and a short too long."""
         start = self._start
+        while start.active:
+            yield math.inf
         while True:
-            while start.active or self._clock.now() < start.changed_at + _HELD_S:
-                yield math.inf if start.active else start.changed_at + _HELD_S
             while not start.active:
                 yield math.inf
             pressed_at = self._clock.now()
-            while self._clock.now() < (held_at := max(pressed_at, start.changed_at) + _HELD_S):
-                yield held_at
-            if start.active and not self._stop.active:
+            while start.active:
+                pressed_at = min(pressed_at, start.changed_at)
+                yield math.inf
+            if (
+                _PRESS_S[0] <= start.changed_at - pressed_at <= _PRESS_S[1]
+                and not self._stop.active
+            ):
                 self._stops_seen = self._stop.changes
                 return
 

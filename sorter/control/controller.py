@@ -45,7 +45,7 @@ class Controller:
     def run(self) -> None:
         """Until `quit`. However it ends, the outputs are left safe."""
         try:
-            self._machine.ports.run(self._live())
+            self._machine.ports.run(self.live())
         finally:
             self.session.make_safe()
 
@@ -71,7 +71,8 @@ class Controller:
             *session.stopwatch.limit(),
         )
 
-    def _live(self) -> Steps[None]:
+    def live(self) -> Steps[None]:
+        """All that `run` does, as one operation."""
         work = self._work()
         while not (self._quitting and self.state in _AT_REST):
             try:

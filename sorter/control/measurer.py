@@ -57,7 +57,7 @@ class Measurer:
         scans, verdicts = [first], list[Verdict]()
         reason: Reason = "teaching"
         while True:
-            counts = _mean(scans)
+            counts = mean_of(scans)
             if scans[-1].counts.max() >= self._machine.spectrometer.saturation:
                 reason = "saturated"
                 break
@@ -113,7 +113,7 @@ class Measurer:
         self.latest = decision
 
 
-def _mean(scans: list[Scan]) -> NDArray[np.uint16]:
+def mean_of(scans: list[Scan]) -> NDArray[np.uint16]:
     """Rounded before it is judged, so that the journal holds exactly what decided."""
     if len(scans) == 1:
         return scans[0].counts

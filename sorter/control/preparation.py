@@ -1,7 +1,5 @@
 """From knowing nothing to a homed machine whose pockets have all been seen empty."""
 
-from contextlib import suppress
-
 from drivers.faults import Fault
 from drivers.steps import Steps, alongside, together
 from sorter.control.carousel import Carousel, Content
@@ -18,8 +16,7 @@ def prepare(
     """Purge in the dark, since nobody knows how much light the cocoons left over have had."""
     light.shade()
     if arm_trusted:
-        with suppress(Fault):  # connecting, next, finds out what is wrong
-            yield from machine.arm.put_back()
+        yield from machine.arm.put_back()  # connecting would drop it wherever it is
     yield from together(machine.arm.connect(), machine.table.connect())
     yield from alongside(_home_and_purge(machine, carousel, dropper), machine.watch_boards())
     yield from alongside(

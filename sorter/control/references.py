@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from drivers.faults import Fault
 from drivers.nirquest import NirQuest, SpectrometerSettings
 from drivers.steps import Steps, sleep_until
-from models.model import Acquisition
+from models.errors import InputError
+from models.judge import Judge
+from models.model import Acquisition, Model
 from sorter.control.light import Light
 from sorter.control.machine import Machine
 from sorter.facts import Reference
@@ -37,6 +39,15 @@ def acquisition_of(settings: SpectrometerSettings) -> Acquisition:
     )
 
 
+def bind(model: Model, settings: SpectrometerSettings, wavelengths: NDArray[np.float64]) -> Judge:
+    if model.acquisition not in (None, ours := acquisition_of(settings)):
+        raise Fault("model_mismatch", f"taught with {model.acquisition}; now {ours}")
+    try:
+        return model.on(wavelengths)
+    except InputError as error:
+        raise Fault("model_mismatch", str(error)) from None
+
+
 def mean_counts(spectrometer: NirQuest, since: float, scans: int) -> Steps[NDArray[np.float64]]:
     total = np.zeros(len(spectrometer.wavelengths))
     for _ in range(scans):
@@ -54,6 +65,16 @@ def checked(reference: Reference, saturation: int) -> Reference:
     if (white - dark).mean() < _LEAST_WHITE * saturation:
         raise Fault("lamp", f"white is only {(white - dark).mean():.0f} counts above dark")
     return reference
+
+
+def calibration_of(
+    reference: Reference, open_beam: NDArray[np.float64], saturation: int, now: float
+) -> Calibration:
+    floor, white = checked(reference, saturation).dark.mean(), reference.white.mean()
+    empty_above = floor + EMPTY_SHARE * (open_beam.mean() - floor)
+    if white >= empty_above:
+        raise Fault("white_reference", "the attenuator makes no difference, or is still in place")
+    return Calibration(reference, now, empty_above, floor + _UNLIT_SHARE * (white - floor))
 
 
 def white_drift(before: Reference, after: Reference) -> float:
@@ -93,11 +114,4 @@ def calibrate(
         spectrometer.serial_number,
         machine.simulated,
     )
-    checked(reference, spectrometer.saturation)
-    floor = dark.mean()
-    empty_above = floor + EMPTY_SHARE * (open_beam.mean() - floor)
-    if white.mean() >= empty_above:
-        raise Fault("white_reference", "the attenuator makes no difference, or is still in place")
-    return Calibration(
-        reference, clock.now(), empty_above, floor + _UNLIT_SHARE * (white.mean() - floor)
-    )
+    return calibration_of(reference, open_beam, spectrometer.saturation, clock.now())

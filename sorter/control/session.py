@@ -5,9 +5,6 @@ from typing import NoReturn
 
 from drivers.faults import Fault
 from drivers.steps import Steps, alongside, sleep, sleep_until, unless, within
-from models.errors import InputError
-from models.judge import Judge
-from models.model import Model
 from sorter.control.buttons import Buttons
 from sorter.control.carousel import Carousel, Content
 from sorter.control.cycle import Cycle
@@ -17,7 +14,7 @@ from sorter.control.light import Light
 from sorter.control.machine import Machine
 from sorter.control.measurer import Measurer
 from sorter.control.preparation import prepare
-from sorter.control.references import Calibration, Prompt, acquisition_of, calibrate, white_drift
+from sorter.control.references import Calibration, Prompt, bind, calibrate, white_drift
 from sorter.control.states import State, Want
 from sorter.control.stopwatch import Stopwatch
 from sorter.control.supplies import Supplies
@@ -56,7 +53,13 @@ class Session:
             self.carousel,
             self.light,
             self._desk,
-            self._bind(job.model) if job.model else None,
+            bind(
+                job.model,
+                self._machine.settings.spectrometer,
+                self._machine.spectrometer.wavelengths,
+            )
+            if job.model
+            else None,
             early=not self._step_by_step,
         )
         limit = job.limit or math.inf
@@ -184,12 +187,3 @@ class Session:
             self._step_by_step,
         )
         return cycle.run(wanted)
-
-    def _bind(self, model: Model) -> Judge:
-        ours = acquisition_of(self._machine.settings.spectrometer)
-        if model.acquisition not in (None, ours):
-            raise Fault("model_mismatch", f"taught with {model.acquisition}; now {ours}")
-        try:
-            return model.on(self._machine.spectrometer.wavelengths)
-        except InputError as error:
-            raise Fault("model_mismatch", str(error)) from None

@@ -7,7 +7,7 @@ from statistics import variance
 
 from models.verdict import Verdict
 
-SIGMAS = 2.5
+SIGMAS = 2.0
 """How far, in standard deviations of what the other scans could add, a bin's edge must lie."""
 _LEARN_FROM = 24
 _CHECK_EVERY = 40

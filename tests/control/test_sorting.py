@@ -1,0 +1,100 @@
+"""Whole runs without faults. Rates are on the virtual clock, so they are exact."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+
+from benchmarks.machines import machine
+from sorter.facts import Decision, Drop
+from sorter.journal.database import FILE_NAME, Journal
+from tests.models.taught import cocoon_model
+from tests.rig import Console, sort
+
+
+@pytest.mark.parametrize("name", ["gantry", "prototype"])
+def test_a_seed_gives_the_same_sound_run_twice(name):
+    first, again, other = (sort(machine(name), 150, seed) for seed in (4, 4, 5))
+    assert asdict(first) == asdict(again) != asdict(other)
+    assert (first.fed, sum(first.bins.values())) == (150, 150)
+    assert (first.breaches, first.halts, first.stopped) == (0, {}, None)
+    assert first.accuracy > 0.95
+    assert first.recheck_share < 0.15
+
+
+@pytest.mark.parametrize(("name", "least", "gain"), [("gantry", 2250, 1.8), ("fast", 6000, 2.5)])
+def test_it_runs_at_the_mechanical_limit(name, least, gain):
+    overlapped, stepwise = sort(machine(name), 600), sort(machine(name), 100, step_by_step=True)
+    assert overlapped.per_hour >= max(least, 0.95 * overlapped.limit_per_hour)
+    assert overlapped.per_hour >= gain * stepwise.per_hour
+    assert (stepwise.mean_scans, stepwise.breaches, overlapped.breaches) == (4, 0, 0)
+    assert overlapped.limiting_stage == {"gantry": "arm", "fast": "table and scans"}[name]
+
+
+def test_step_by_step_overlaps_nothing():
+    runs = []
+    sort(machine("fast"), 20, step_by_step=True, watch=runs.append)
+    spans = sorted(runs[0].controller.session.stopwatch.spans, key=lambda span: span.start)
+    loading = [
+        span for span in spans if span.end < max(s.end for s in spans if s.what == "release")
+    ]
+    # A cocoon may still be falling down the chute when the next step begins.
+    ends = [span.end - 0.15 * (span.lane == "drop") for span in loading]
+    assert len(loading) > 50
+    assert all(after.start >= end - 1e-6 for end, after in zip(ends, loading[1:], strict=False))
+
+
+@pytest.mark.parametrize("detector", ["on_request", "free", "queued_1", "queued_2"])
+@pytest.mark.parametrize("host_ms", [3.0, 30.0])
+def test_scans_are_fresh_however_the_detector_and_the_host_behave(detector, host_ms):
+    result = sort(machine("fast", simulation={"detector": detector, "host_ms": host_ms}))
+    assert (result.breaches, result.halts) == (0, {})
+    assert result.recheck_share < 0.15
+
+
+@pytest.mark.parametrize(
+    "without",
+    [
+        ("trapdoor",), ("shutter",), ("white",), ("lamp", "shutter", "white", "heartbeat"),
+        ("chute", "vacuum", "hopper_empty", "pocket_mark", "table_home", "arm_clear"),
+    ],
+    ids=",".join,
+)  # fmt: skip
+@pytest.mark.parametrize("name", ["gantry", "fast"])
+def test_optional_parts_may_be_absent(name, without):
+    result = sort(machine(name, without), 60)
+    assert (result.breaches, result.halts, sum(result.bins.values())) == (0, {}, 60)
+    assert result.recheck_share < 0.2
+
+
+def test_an_arm_that_dips_into_the_pocket_never_meets_a_moving_table():
+    result = sort(machine("fast", arm={"place": (-122.0, -52.0, -20.0)}), 60)
+    assert (result.breaches, result.halts, result.fed) == (0, {}, 60)
+
+
+def test_references_and_homing_are_renewed_on_an_empty_table(tmp_path):
+    table = {"steps_per_pocket": 20_000, "speed": 1.5, "homing_speed": 1.0}
+    homings = []
+
+    def count_homings(run):
+        wire = run.world.wires["table"]
+        receive = wire.board.receive
+        wire.board.receive = lambda data: (homings.append(data == b"$H\n"), receive(data))
+
+    settings = machine(table=table, light={"reference_minutes": 3.0})
+    result = sort(settings, 450, watch=count_homings, state=tmp_path)
+    assert (result.breaches, result.halts, sum(homings)) == (0, {}, 2)
+    assert result.recheck_reasons["fault or start-up"] == 1
+    assert Journal(tmp_path / FILE_NAME).value("SELECT count(DISTINCT reference) FROM cocoons") >= 4
+
+
+def test_what_is_recorded_reproduces_each_decision():
+    console = Console().start()
+    console.wait(100)
+    decisions, drops = console.desk.of(Decision), console.desk.of(Drop)
+    judge = cocoon_model().on(decisions[0].reference.wavelengths)
+    assert len(drops) > 30
+    for decision in decisions:
+        assert (decision.counts.dtype, decision.counts.shape) == (np.uint16, (512,))
+        assert judge(decision.reference.transmittance(decision.counts)) == decision.verdict
+    assert [drop.number for drop in drops] == [d.number for d in decisions][: len(drops)]

@@ -1,0 +1,249 @@
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+
+from benchmarks.machines import machine
+from models.model import Acquisition
+from sim.faults import FAULTS, inject
+from sorter.control.states import State
+from sorter.facts import BinChanged, Decision, Drop, Event, Job, Reference
+from sorter.simulation.attendant import mend
+from tests.models.taught import cocoon_model
+from tests.rig import Console
+
+QUICK = {"warm_up_s": 1.0}
+
+
+def sorting(name="gantry", seconds=20.0, **changes):
+    console = Console(machine(name, light=QUICK | changes.pop("light", {}), **changes)).start()
+    while console.wait(120, lambda: console.state in {State.SORTING, State.PROMPTING}) < 120:
+        if console.state is State.SORTING:
+            break
+        console.start()
+    console.wait(seconds)
+    assert console.state is State.SORTING
+    return console
+
+
+def strike(console, fault):
+    inject(console.world, fault, np.random.default_rng(0))
+
+
+def test_nothing_moves_before_start_not_even_with_the_button_stuck():
+    console = Console()
+    moves = console.count_moves()
+    console.world.header.press("start", 10)
+    console.wait(60)
+    console.world.header.press("start", 0.005)
+    console.wait(60)
+    assert (console.state, moves()) == (State.READY, 0)
+    assert not console.world.header.levels["lamp"]
+
+
+def test_start_prepares_warms_references_and_sorts():
+    console = Console(machine(light={"warm_up_s": 60.0})).start()
+    seen = []
+    console.wait(120, lambda: seen.append(console.state))
+    assert list(dict.fromkeys(seen)) == [
+        State.PREPARING,
+        State.WARMING,
+        State.REFERENCING,
+        State.SORTING,
+    ]
+    assert console.world.header.levels["green"]
+
+
+@pytest.mark.parametrize("press", ["lost_edge", 0.003, 0.15, 30])
+@pytest.mark.parametrize("after", [20.0, 20.37, 20.81, 21.2])
+def test_stop_is_acted_on_within_250_ms_and_drains_the_table(press, after):
+    console = sorting(seconds=after)
+    fed = console.world.truth.fed
+    strike(console, press) if press == "lost_edge" else console.world.header.press("stop", press)
+    assert console.reach(State.DRAINING) <= 0.25
+    console.reach(State.READY, 15)
+    assert console.referee.bins.total() == console.world.truth.fed <= fed + 1
+    assert not console.world.arm.holds
+    console.wait(0.1)
+    assert not console.world.beam.is_on_table
+
+
+def test_after_a_clean_stop_start_goes_straight_on():
+    console = sorting()
+    console.controller.stop()
+    console.reach(State.READY)
+    assert console.start().reach(State.SORTING) < 0.5
+    assert len(console.desk.of(Reference)) == 1
+
+
+def test_a_long_rest_puts_the_lamp_out_and_calls_for_new_references():
+    console = sorting(light={"idle_minutes": 1.0})
+    console.controller.stop()
+    console.wait(80)
+    assert not console.world.header.levels["lamp"]
+    console.start().reach(State.SORTING)
+    assert len(console.desk.of(Reference)) == 2
+
+
+@pytest.mark.parametrize("after", [2.0, 3.5, 6.0, 9.0, 14.0])
+def test_stop_during_preparation_stops_the_motors(after):
+    console = Console().start()
+    console.wait(after)
+    console.world.header.press("stop")
+    assert console.reach(State.READY) <= 0.25
+    console.wait(0.5)
+    assert not (console.world.table.moving or console.world.arm.moving)
+    console.start().reach(State.SORTING)
+    assert console.breaches == 0
+
+
+@pytest.mark.parametrize("name", ["gantry", "prototype"])
+@pytest.mark.parametrize("fault", ["usb_unplugged", "board_unplugged", "cooler_failure"])
+def test_a_halt_takes_the_light_off_and_is_latched_until_start(name, fault):
+    console = sorting(name)
+    strike(console, fault)
+    console.reach(State.HALTED)
+    console.wait(0.1)
+    assert not console.world.beam.is_on_table
+    cause, moves = console.alarm, console.count_moves()
+    mend(console.world, console.controller)
+    console.wait(300)
+    assert (console.state, console.alarm, moves()) == (State.HALTED, cause, 0)
+    assert console.desk.of(Event)[-1].code == cause
+    assert console.start().state is State.PREPARING
+
+
+def test_start_is_refused_while_the_emergency_stop_is_down():
+    console = sorting()
+    strike(console, "emergency_stop")
+    assert console.reach(State.HALTED) < 0.01
+    assert console.world.header.levels["red"]
+    console.start().wait(5)
+    assert (console.state, console.alarm) == (State.HALTED, "emergency_stop")
+    console.world.repair()
+    console.start().reach(State.SORTING)
+    assert console.breaches == 0
+    assert {drop.reason for drop in console.desk.of(Drop) if drop.number is None} == {"untracked"}
+
+
+def test_a_full_bin_is_waited_for_and_its_change_recorded():
+    console = sorting()
+    console.world.chute.fill("male")
+    console.reach(State.WAITING)
+    assert console.controller.status().want == "male_full"
+    assert console.world.table.pockets == [None] * 8
+    console.world.chute.change_bins()
+    assert 3 <= console.reach(State.SORTING) < 4
+    assert console.desk.of(BinChanged) == [BinChanged("male")]
+
+
+def test_a_hopper_that_stays_empty_ends_the_run():
+    console = sorting(light={"idle_minutes": 1.0})
+    strike(console, "empty_hopper")
+    console.reach(State.WAITING)
+    console.reach(State.READY, 70)
+    console.world.repair()
+    moves = console.count_moves()
+    console.wait(30)
+    assert moves() == 0
+
+
+@pytest.mark.parametrize("without", [("hopper_empty",), ("hopper_empty", "vacuum")])
+def test_without_a_sensor_an_empty_hopper_shows_as_empty_picks(without):
+    console = sorting(without=without)
+    strike(console, "empty_hopper")
+    console.reach(State.HALTED, 30)
+    assert console.alarm == "no_cocoons"
+
+
+def test_an_objection_sends_what_is_on_the_table_to_recheck():
+    console = sorting()
+    sorted_before = console.referee.pure.total()
+    console.desk.objection = "drift"
+    console.reach(State.HALTED)
+    assert console.alarm == "drift"
+    assert console.referee.pure.total() <= sorted_before + 1
+    assert console.referee.bins.total() == console.world.truth.fed
+
+
+def test_teaching_takes_a_row_at_a_time_with_every_scan_and_in_order():
+    console = Console(job=Job(None, limit=10))
+    for rows in (1, 2):
+        console.start().reach(State.READY)
+        assert console.referee.bins == {"recheck": 10 * rows}
+    decisions = console.desk.of(Decision)
+    assert {(len(decision.frames), decision.reason) for decision in decisions} == {(4, "teaching")}
+    assert [drop.number for drop in console.desk.of(Drop)] == list(range(1, 21))
+
+
+def test_a_model_taught_with_other_settings_is_refused_before_anything_moves():
+    model = cocoon_model().model_copy(update={"acquisition": Acquisition(integration_ms=100)})
+    console = Console(job=Job(model))
+    moves = console.count_moves()
+    console.start().wait(10)
+    assert (console.alarm, moves()) == ("model_mismatch", 0)
+
+
+@pytest.mark.parametrize(
+    ("damage", "code"),
+    [
+        (lambda beam: beam.shutter.stick(True), "dark_reference"),
+        (lambda beam: beam.attenuator.stick(True), "white_reference"),
+        (lambda beam: setattr(beam, "drift_kelvin", -80.0), "lamp_drift"),
+    ],
+)
+def test_a_failed_reference_stops_sorting(damage, code):
+    console = sorting(light={"reference_minutes": 1.0})
+    damage(console.world.beam)
+    console.reach(State.HALTED, 90)
+    assert console.alarm == code
+
+
+def test_a_cocoon_too_bright_to_measure_goes_to_recheck():
+    console = sorting()
+    draw = console.world.hopper._draw
+    bright = draw()
+    bright.transmittance[100:140] = 5
+    console.world.hopper.put_back(bright)
+    console.wait(15)
+    assert [d.bin for d in console.desk.of(Decision) if d.reason == "saturated"] == ["recheck"]
+
+
+class AnyOrderOfEvents(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.console = sorting("fast", 3)
+
+    @rule(seconds=st.sampled_from([0.01, 0.13, 0.5, 2.9, 25]))
+    def time_passes(self, seconds):
+        self.console.wait(seconds)
+
+    @rule()
+    def start(self):
+        if self.console.state is State.HALTED:
+            mend(self.console.world, self.console.controller)
+        self.console.start()
+
+    @rule()
+    def stop(self):
+        self.console.world.header.press("stop")
+
+    @rule(name=st.sampled_from(sorted(FAULTS.keys() - {"power_cut"})), seed=st.integers(0, 99))
+    def fault(self, name, seed):
+        inject(self.console.world, name, np.random.default_rng(seed))
+        self.console.wait(0.05)
+
+    @invariant()
+    def the_promises_hold(self):
+        assert self.console.breaches == 0
+
+    @invariant()
+    def halted_means_everything_off(self):
+        if self.console.state is State.HALTED:
+            outputs = ("lamp", "shutter", "trapdoor", "female_flap", "male_flap")
+            assert not any(self.console.world.header.levels[name] for name in outputs)
+
+
+TestAnyOrderOfEvents = AnyOrderOfEvents.TestCase
+TestAnyOrderOfEvents.settings = settings(max_examples=25, stateful_step_count=30)
