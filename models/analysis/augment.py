@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils.multiclass import check_classification_targets
 
 from models.analysis.cleaning import GapFilling, first_of_each, modes, require_rows
@@ -31,6 +31,7 @@ PAPER = {
     "temperature": 1.0,
     "labeller": "network",
     "labeller_share": 0.1,
+    "confidence": 0.8,
     "lasso": 0.0,
 }
 _CHOICES = {
@@ -39,6 +40,7 @@ _CHOICES = {
     "labeller": ("auto", "trees", "network"),
 }
 TREE_COLUMNS = 100  # wider tables are mostly spectra, which trees label badly
+TREE_ROWS = 20_000
 
 
 @dataclass(repr=False, eq=False)
@@ -60,7 +62,7 @@ class Augmenting(GapFilling):
     temperature: float = 2.0
     labeller: str = "auto"
     labeller_share: float = 1.0
-    confidence: float = 0.8
+    confidence: float = 0.5
     lasso: float = 0.0005
     progress: bool = False
     random_state: Any = 0
@@ -87,7 +89,7 @@ class Augmenting(GapFilling):
         """Of `count` new rows, those with a confident pseudo-label, and those labels."""
         sources = rebalanced(rng, y, count, balance)
         rows = self._generator(X, y, rng).make(sources, self.temperature)
-        rows = np.clip(rows, X.min(axis=0), X.max(axis=0))
+        rows = self.scaler_.possible(rows).astype(np.float32)
         chances = self._labeller(X, y, rng)(rows)
         sure = chances.max(axis=1) >= self.confidence
         return rows[sure], chances.argmax(axis=1)[sure]
@@ -109,15 +111,12 @@ class Augmenting(GapFilling):
         if self.labeller == "network" or (self.labeller == "auto" and X.shape[1] > TREE_COLUMNS):
             network = self._network(X[seen], y[seen], "First classifier", rng)
             return lambda rows: self._chances(network, rows)
-        trees = HistGradientBoostingClassifier(
-            class_weight="balanced",
-            max_iter=50,
-            learning_rate=0.15,
-            max_leaf_nodes=15,
-            min_samples_leaf=min(10, ceil(len(seen) / 15)),
-            l2_regularization=1.0,
-            max_features=0.5,
-            early_stopping=False,
+        trees = RandomForestClassifier(
+            60,
+            class_weight="balanced_subsample",
+            min_samples_leaf=2,
+            max_features=0.4,
+            max_samples=TREE_ROWS if len(seen) > TREE_ROWS else None,
             random_state=rng.integers(2**31),
         ).fit(X[seen], y[seen])
         return lambda rows: trees.predict_proba(rows)

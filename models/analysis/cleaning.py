@@ -87,8 +87,8 @@ def _far(X: Array) -> Any:
 
 
 def outliers(misses: Array, far: Array) -> Array:
-    """Rows that the others predict very badly, if they are far out or among the worst 1%."""
-    worst = misses >= np.quantile(misses, 0.99, method="higher")
+    """Rows that the others predict very badly, if they are far out or among the worst 2%."""
+    worst = misses >= np.quantile(misses[~far], 0.98)
     return np.array((misses > WILD * 1.4826 * np.median(misses)) & (far | worst))
 
 

@@ -67,7 +67,7 @@ class Network:
         units -= mean
         sizes, axes = np.linalg.eigh(units.T @ units)
         along = axes.T @ (units.T @ (target - target.mean()))
-        damped = np.maximum(sizes, 1e-12 * sizes[-1])[:, None] + ridges
+        damped = np.maximum(sizes, 1e-12 * max(sizes[-1], 1e-6))[:, None] + ridges
         weights = axes @ (along[:, None] / damped)
         return replace(network, weights=np.vstack([target.mean() - mean @ weights, weights]))
 

@@ -14,6 +14,7 @@ from models.analysis.rbf import Network, Settings, from_scale
 
 FOLDS = 5
 MARGIN = 2.0  # standard errors
+FIRM_RIDGE = 1.0  # with less, wide units cancel inside the data and swing wildly outside it
 
 
 class Grid(NamedTuple):
@@ -34,8 +35,8 @@ class Trial(NamedTuple):
 def search(X: Array, y: Array, grid: Grid, seed: int, progress: bool) -> Trial:
     """Inputs and transform first, then the number of centres; width and ridge at every step.
 
-    The best of many trials is partly lucky. So the search starts from the widest units on the
-    first transform, and takes another transform, then any other trial, only if clearly better.
+    The best of many trials is partly lucky. So the search starts from the widest units, firmly
+    damped, on the first transform. It leaves them, step by step, only for a clearly better trial.
     """
     first = list(product(grid.transforms, grid.n_features))
     trials: list[Trial] = []
@@ -51,8 +52,9 @@ def search(X: Array, y: Array, grid: Grid, seed: int, progress: bool) -> Trial:
         for count in grid.n_centres[1:]:
             trials += _trials(X, y, settings._replace(n_centres=count), grid, seed)
             bar.update()
-    usual = (trial for trial in smooth if trial.settings.transform == grid.transforms[0])
-    return reduce(_challenged, map(_best, (usual, smooth, trials)))
+    firm = [trial for trial in smooth if trial.settings.ridge >= min(FIRM_RIDGE, grid.ridges.max())]
+    usual = [trial for trial in firm if trial.settings.transform == grid.transforms[0]]
+    return reduce(_challenged, map(_best, (usual, firm, smooth, trials)))
 
 
 def _challenged(holder: Trial, rival: Trial) -> Trial:

@@ -37,13 +37,17 @@ class Knots:
     def __call__(self, X: Array) -> Array:
         return np.array(list(map(np.interp, X.T, self.raw, self.scaled)), np.float32).T
 
-    def restore(self, scaled: Array) -> Array:
-        """Back in the table's units, with scores and categories on values that exist."""
-        X = np.array(list(map(np.interp, scaled.T, self.scaled, self.raw))).T
+    def possible(self, scaled: Array) -> Array:
+        """Within each column's range, with scores and categories on values that exist."""
+        X = np.clip(scaled, *np.array([[ends[0], ends[-1]] for ends in self.scaled]).T)
         for column in np.flatnonzero(self.discrete):
-            levels = self.raw[column]
+            levels = self.scaled[column]
             X[:, column] = levels[np.abs(X[:, [column]] - levels).argmin(axis=1)]
-        return X
+        return np.asarray(X)
+
+    def restore(self, scaled: Array) -> Array:
+        """Back in the table's units."""
+        return np.array(list(map(np.interp, self.possible(scaled).T, self.scaled, self.raw))).T
 
 
 def _span(values: Array) -> tuple[Array, Array]:

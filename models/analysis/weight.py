@@ -112,7 +112,7 @@ class RBFRegressor(RegressorMixin, GapFilling):  # type: ignore[misc]
             _given(self.n_features, [inputs, *(n for n in (30, 10, 5, 3) if n < inputs)]),
             _given(self.n_centres, [n for n in centres if n <= max(len(y) / 2, 5)]),
             _given(self.width, [4.0, 2.0, 1.0, 0.5]),
-            np.array(_given(self.ridge, np.logspace(3, -5, 9))) + 1e-30,
+            np.array(_given(self.ridge, [float(f"1e{power}") for power in range(3, -6, -1)])),
             self.linear,
         )
 

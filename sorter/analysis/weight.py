@@ -83,7 +83,7 @@ class WeightStudy(Study):
         lines = [
             f"Inputs used: {len(used)} ({listed}).",
             f"Centres {len(model.network_.centres)}, width {chosen.width:g}, "
-            f"ridge {round(chosen.ridge, 20):g}, transform {chosen.transform}.",
+            f"ridge {chosen.ridge:g}, transform {chosen.transform}.",
         ]
         if len(dropped := data.rows[model.dropped_]):
             listed = ", ".join(map(str, dropped[:20])) + ", …" * (len(dropped) > 20)

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from models.analysis import chbgm
+from models.analysis.baselines import AttributeBayes
+from models.analysis.zero_shot import PAPER, ZeroShotClassifier
+from models.errors import InputError
+from sorter.analysis.zero_shot import zero_shot_scores
+from tests.analysis.tables import ATTRIBUTES, UNSEEN, species
+
+
+def fitted(X, y, **settings):
+    return ZeroShotClassifier(ATTRIBUTES, UNSEEN, **settings | {"epochs": 40}).fit(X, y)
+
+
+def scores(model, signal="mean"):
+    X, y = species(100, 1, signal)
+    return zero_shot_scores(y, np.isin(y, UNSEEN), model.predict(X), model.predict(X, True))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted(*species())
+
+
+def test_unseen_classes_are_recognised_among_all(model):
+    found = scores(model)
+    assert found["ZSL"] > 0.95
+    assert found["GZSL harmonic mean"] > 0.8
+
+
+def test_classes_that_differ_only_in_spread_are_recognised():
+    assert scores(fitted(*species(signal="spread")), "spread")["ZSL"] > 0.8
+
+
+def test_rows_of_unseen_classes_never_reach_the_model(model):
+    X, y = species()
+    spoilt = np.where(np.isin(y, UNSEEN)[:, None], 1e6, X)
+    assert np.array_equal(fitted(spoilt, y).predict_proba(X), model.predict_proba(X))
+
+
+def test_unseen_only_never_names_a_seen_class(model):
+    assert set(model.predict(species()[0], unseen_only=True)) == set(UNSEEN)
+
+
+def test_the_commonality_term_draws_unseen_classes_to_seen_ones(monkeypatch):
+    distances, classifiers = [], chbgm.Trainer.classifiers
+
+    def spy(self, decoder, schedule):
+        y = self.unseen.repeat(chbgm.GROUP)
+        rows = chbgm.generate(decoder, np.zeros((len(y), self.latent)), 0.0, y, self.classes)
+        distances.append(chbgm.commonality(rows, chbgm.class_means(self.X, self.y)))
+        return classifiers(self, decoder, schedule)
+
+    monkeypatch.setattr(chbgm.Trainer, "classifiers", spy)
+    weak, _ = (fitted(*species(), **PAPER | {"commonality": weight}) for weight in (1e-6, 10.0))
+    assert distances[1] < distances[0] / 3
+    assert scores(weak)["ZSL"] > 0.9
+
+
+def test_scores_weigh_classes_equally():
+    truth, general = np.array([*"aaabss"]), np.array([*"aaasss"])
+    found = zero_shot_scores(truth, truth != "s", general, np.array([*"aabbaa"]))
+    assert list(found.values()) == pytest.approx([5 / 6, 0.5, 1, 2 / 3])
+
+
+def test_the_baseline_agrees_with_scikit_learn():
+    X, y = (part[25:] for part in species(signal="spread"))
+    bits = np.array([ATTRIBUTES[name] for name in y])
+    expected = np.array([GaussianNB().fit(X, column).predict(X) for column in bits.T]).T
+    guesses = AttributeBayes(ATTRIBUTES).fit(X, y).predict(X)
+    assert np.array_equal([ATTRIBUTES[name] for name in guesses], expected)
+
+
+def test_refusals():
+    X, y = species()
+    with pytest.raises(InputError, match="none is unseen"):
+        ZeroShotClassifier(ATTRIBUTES).fit(X, y)
+    with pytest.raises(InputError, match="Class nnnn has no attributes"):
+        ZeroShotClassifier(dict(list(ATTRIBUTES.items())[1:])).fit(X, y)
+    with pytest.raises(InputError, match="Class nnnn has only 2"):
+        fitted(X[38:], y[38:])
