@@ -28,10 +28,10 @@ class Limits(NamedTuple):
 
 
 LIMITS: dict[LotKind, Limits] = {
-    # Real batches that a model still sorts well lie up to 0.6 from the batch that taught it.
-    "mixed": Limits(ratio=0.10, rejects=0.15, shift=0.6),
+    # Real batches that a model still sorts well lie nearly 0.4 from the batch that taught it.
+    "mixed": Limits(ratio=0.10, rejects=0.15, shift=0.4),
     # With one class, an error in its held-out mean is not offset by the other's.
-    "one-sexed": Limits(ratio=0.05, rejects=0.15, shift=0.75),
+    "one-sexed": Limits(ratio=0.05, rejects=0.15, shift=0.6),
     # These were picked for being doubtful or odd: only their tipping to one side means anything.
     "second-pass": Limits(ratio=0.30, rejects=1.0, shift=None),
 }
