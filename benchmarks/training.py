@@ -52,9 +52,7 @@ def decision():
         1e6 * min(timeit.repeat(call, timer=time.process_time, number=500)) / 500
         for call in (lambda: judge(one), lambda: pipeline.decision_function(one[None]))
     )
-    print(
-        f"A decision: {ours:.0f} µs, scikit-learn {theirs:.0f} µs, 1/{theirs / ours:.0f} (target 1/5)"
-    )
+    print(f"A decision: {ours:.0f} µs, scikit-learn {theirs:.0f} µs (target: a fifth of that)")
 
 
 def promise(count, cocoons):
@@ -78,12 +76,15 @@ def promise(count, cocoons):
             ]
         )
     purities, rechecks, false_alarms, caught, missed = np.transpose(rows)
+    met = purities >= 0.99
     print(
-        f"{count} teaching cocoons: purity 0.99 met for {np.sum(purities >= 0.99)} seeds in 10, "
-        f"{np.sum((purities >= 0.99) & (rechecks <= 0.15))} with at most 15% recheck (target 9 at 600); "
-        f"least purity {purities.min():.4f}; recheck {rechecks.mean():.1%}, at most {rechecks.max():.1%}; "
-        f"false outliers {false_alarms.mean():.2%} (target near 1%); defects caught {caught.mean():.1%}; "
-        f"outliers that one scan misses {1000 * missed.mean():.2f} in 1,000",
+        f"{count} teaching cocoons, ten seeds (target at 600: 9 meet 0.99 within 15% recheck)\n"
+        f"  {met.sum()} meet 0.99, {np.sum(met & (rechecks <= 0.15))} of them within 15% recheck\n"
+        f"  least purity {purities.min():.4f}\n"
+        f"  recheck {rechecks.mean():.1%}, at most {rechecks.max():.1%}\n"
+        f"  false outliers {false_alarms.mean():.2%} (target near 1%)\n"
+        f"  defects caught {caught.mean():.1%}\n"
+        f"  outliers that one scan misses: {1000 * missed.mean():.2f} in 1,000 cocoons",
         flush=True,
     )
 

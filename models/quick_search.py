@@ -74,7 +74,7 @@ def row_losses(scores: Floats, signs: Floats) -> Floats:
     return np.asarray(min((expit(-slope * margins) ** 2 for slope in SLOPES), key=np.mean))
 
 
-def measurably_worse(losses: Floats, best: Floats, share: float = 0) -> bool:
+def measurably_worse(losses: Floats, best: Floats, share: float = 0.01) -> bool:
     """By more than one standard error of the difference, row for row, and this share."""
     gaps = losses - best
     return bool(gaps.mean() > max(gaps.std() / np.sqrt(len(gaps)), share * losses.mean()))

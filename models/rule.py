@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from models.artefacts import without_artefact
 from models.axis import Band, band_means
 from models.features import Features, Kind
 from models.folds import assign_folds
@@ -46,6 +47,7 @@ def fit_rule(
     batches: NDArray[np.str_] | None,
     method: Method,
 ) -> Rule:
+    values = without_artefact(values, second)
     plain = Features.of_kind(method.kind, wavelengths, values)
     options = [
         replace(plain, preprocessing=step) for step in preprocessings(values, method.whole_spectrum)

@@ -12,7 +12,7 @@ from models.quick_search import QuickSearch, measurably_worse
 
 COUNTS = (1, 2, 3, 5, 7, 10, 14, 20, 28, 40)
 COSTS = (0.1, 1.0, 10.0, 100.0)
-RIDGES = (4e-5, 4e-6, 6e-7, 1e-7)
+RIDGES = (4e-5, 1e-7)
 """Times the square of the band count: more bands can lean on finer, less lasting detail."""
 PREPROCESSING_GAIN = 0.15
 SETTING_GAIN = 0.05
@@ -62,7 +62,7 @@ def tune(options: Sequence[Features], signs: Floats, folds: Indices, count: int 
     features = options[_first_unless_beaten(losses, PREPROCESSING_GAIN)]
     searches = [search(features, ridge) for ridge in RIDGES]
     found = searches[_first_as_good(list(map(least, searches)), SETTING_GAIN)]
-    count = count or counts[_first_as_good(found.losses, 0, found.all_band_losses())]
+    count = count or counts[_first_as_good(found.losses, 0.01, found.all_band_losses())]
     cost = COSTS[
         _first_unless_beaten([found.svm_losses(count, cost) for cost in COSTS], SETTING_GAIN)
     ]
