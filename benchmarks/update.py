@@ -55,7 +55,7 @@ def main() -> None:
     cases = {
         "H1/H4 split1 (target 0.97)": (real, second),
         "H1/H4 split2": (real, third),
-        "simulated: sim-gold": (simulated, scan(sound(3000, 300, breed="sim-gold"))),
+        "simulated: sim-frost": (simulated, scan(sound(3000, 300, breed="sim-frost"))),
         "simulated: sim-jade": (simulated, scan(sound(3000, 301, breed="sim-jade"))),
         "simulated: archive model": (archive, scan(sound(3000, 302))),
     }
