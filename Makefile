@@ -12,7 +12,7 @@ test: .venv/installed-for-tests
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -5,6 +5,7 @@ pulled up during boot, so any other wiring would pulse a solenoid unasked. Input
 active when switched to ground.
 """
 
+import math
 from typing import Annotated, Any, Self
 
 from gpiozero import DigitalInputDevice, OutputDevice
@@ -83,6 +84,9 @@ class Input:
     def __init__(self, pin: int, inverted: bool, factory: object, clock: Clock) -> None:
         self.changes = 0
         self.changed_at = clock.now()
+        self.last_pulse = (-math.inf, -math.inf)
+        """When it was last active: from, and until."""
+        self._active_since = -math.inf
         self._clock = clock
         self._active_level = inverted
         self._device = DigitalInputDevice(
@@ -98,9 +102,13 @@ class Input:
     def close(self) -> None:
         self._device.close()
 
-    def _changed(self, _ticks: float, _level: int) -> None:
+    def _changed(self, _ticks: float, level: int) -> None:
         # All of lgpio's callbacks share one thread, which an exception would end.
         self.changed_at = self._clock.now()
+        if level == self._active_level:
+            self._active_since = self.changed_at
+        else:
+            self.last_pulse, self._active_since = (self._active_since, self.changed_at), -math.inf
         self.changes += 1
         self._clock.wake()
 

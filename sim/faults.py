@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from sim.chute import OUTLETS
 from sim.detector import SYNC
-from sim.wire import Damage
+from sim.wire import Damage, Wire
 from sim.world import World
 
 Injector = Callable[[World, Generator], object]
@@ -115,8 +115,12 @@ def full_bin(world: World, rng: Generator) -> None:
 # The serial wires
 
 
+def _either_wire(world: World, rng: Generator) -> Wire:
+    return world.wires[str(rng.choice(["arm", "table"]))]
+
+
 def _damage(way: str, flips: bool, world: World, rng: Generator) -> None:
-    wire = world.wires[str(rng.choice(["arm", "table"]))]
+    wire = _either_wire(world, rng)
     within = 60 if way == "out" else 200
     wire.damage[way] = Damage(int(rng.integers(within)), int(rng.integers(8)) if flips else None)
 
@@ -128,14 +132,24 @@ FAULTS["reply_bit_flipped"] = partial(_damage, "back", True)
 
 
 @fault
+def late_reply(world: World, rng: Generator) -> None:
+    _either_wire(world, rng).held_until = world.timeline.now + rng.uniform(0.1, 1.0)
+
+
+@fault
+def lost_reply(world: World, rng: Generator) -> None:
+    _either_wire(world, rng).loses_reply = True
+
+
+@fault
 def board_reboot(world: World, rng: Generator) -> None:
-    if (wire := world.wires[str(rng.choice(["arm", "table"]))]).plugged:
+    if (wire := _either_wire(world, rng)).plugged:
         wire.reboot()
 
 
 @fault
 def board_unplugged(world: World, rng: Generator) -> None:
-    wire = world.wires[str(rng.choice(["arm", "table"]))]
+    wire = _either_wire(world, rng)
     _lasting(world, lambda out: wire.plug(not out))
 
 

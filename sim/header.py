@@ -31,6 +31,10 @@ class Header:
                 super().__init__(factory, info)
                 header._pins[self._name] = self
 
+            def announce(self) -> None:
+                self._state = self._get_state()
+                self._call_when_changed()
+
             def _get_state(self) -> bool:
                 return header.levels[self._name]
 
@@ -61,7 +65,7 @@ class Header:
             self.levels[name] = level
             pin = self._pins.get(name)
             if pin and pin.when_changed and not self.loses_edges:
-                pin._call_when_changed()
+                pin.announce()
 
     def press(self, button: str, seconds: float = 0.15) -> None:
         """Presses that overlap, or a contact that sticks, add up to one long one."""

@@ -32,6 +32,8 @@ class Wire:
         self.listener: Callable[[bytes], None] | None = None
         self.plugged = True
         self.resets_on_open = True
+        self.held_until = 0.0
+        self.loses_reply = False
         self.damage: dict[str, Damage] = {}
         """What awaits the bytes going `out` to the board, or coming `back`."""
 
@@ -57,7 +59,11 @@ class Wire:
             self.board.receive(data)
 
     def to_host(self, data: bytes) -> None:
-        if self.listener:
+        if self.timeline.now < self.held_until:
+            self.timeline.at(self.held_until, lambda: self.to_host(data))
+        elif self.loses_reply:
+            self.loses_reply = False
+        elif self.listener:
             self.listener(self._carry("back", data) if self.damage else data)
 
     def _carry(self, way: str, data: bytes) -> bytes:

@@ -4,15 +4,8 @@ from pathlib import Path
 
 import click
 
-from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, trace_option
+from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, state_folder, trace_option
 from sorter.cli.options import state_option
-
-
-def state_folder(state: Path, simulate: bool) -> Path:
-    """Absolute, because lgpio may change the working directory."""
-    source = click.get_current_context().get_parameter_source("state")
-    unset = source is click.core.ParameterSource.DEFAULT
-    return (Path("simulated-state") if simulate and unset else state).absolute()
 
 
 @click.command()
@@ -65,7 +58,7 @@ def check(
     report = Report(lambda text: click.echo(label + text.replace("\n", f"\n{label}")))
     run = Check(settings, Wires(WallClock()), report, click.confirm, click.prompt)
     if simulate:
-        from sorter.bringup.rehearsal import Rehearsal
+        from sorter.simulation.rehearsal import Rehearsal
 
         rehearsal = Rehearsal(settings)
         run.wires, run.on_prompt = rehearsal.wires, rehearsal.answer

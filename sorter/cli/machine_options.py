@@ -19,3 +19,10 @@ trace_option = click.option(
     metavar="FILE",
     help="Record all that passes on the wires, for a bug report.",
 )
+
+
+def state_folder(state: Path, simulate: bool) -> Path:
+    """Absolute, because lgpio may change the working directory."""
+    source = click.get_current_context().get_parameter_source("state")
+    unset = source is click.core.ParameterSource.DEFAULT
+    return (Path("simulated-state") if simulate and unset else state).absolute()

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from sorter.cli.check import state_folder
-from sorter.cli.machine_options import DEFAULT_CONFIG, trace_option
+from sorter.cli.machine_options import DEFAULT_CONFIG, state_folder, trace_option
 from sorter.cli.options import IN_FILE, OUT_FILE, state_option
 
 
@@ -61,7 +60,7 @@ def scan(
     spectrometer = settings.spectrometer if settings else SpectrometerSettings()
     judging, wires, hands = Model.load(model) if model else None, Wires(WallClock()), None
     if simulate:
-        from sorter.bringup.rehearsal import HandRehearsal
+        from sorter.simulation.rehearsal import HandRehearsal
 
         hands = HandRehearsal(spectrometer, seed, group)
         wires = hands.wires

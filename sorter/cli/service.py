@@ -4,10 +4,8 @@ from pathlib import Path
 
 import click
 
-from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, trace_option
+from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, state_folder, trace_option
 from sorter.cli.options import state_option
-
-_SIMULATOR_STATE = Path("simulated-state")
 
 
 @click.command()
@@ -16,7 +14,7 @@ _SIMULATOR_STATE = Path("simulated-state")
 @click.option(
     "--simulate",
     is_flag=True,
-    help=f"Drive the simulator instead. Its records go to ./{_SIMULATOR_STATE} by default.",
+    help="Drive the simulator instead. Its records go to ./simulated-state by default.",
 )
 @click.option(
     "--speed",
@@ -27,9 +25,7 @@ _SIMULATOR_STATE = Path("simulated-state")
 @click.option("--seed", type=click.IntRange(0), metavar="S", help="Of the simulated cocoons.")
 @click.option("--step-by-step", is_flag=True, help="One movement at a time, for commissioning.")
 @trace_option
-@click.pass_context
 def run(
-    context: click.Context,
     config: str,
     state: Path,
     simulate: bool,
@@ -47,13 +43,11 @@ def run(
         raise click.UsageError("--speed and --seed are for the simulator. Add --simulate.")
     if simulate and config == DEFAULT_CONFIG and not Path(config).exists():
         config = "gantry"
-    if simulate and context.get_parameter_source("state") is click.core.ParameterSource.DEFAULT:
-        state = _SIMULATOR_STATE
     settings = load_settings(config)
     with logging_to(trace):
         serve(
             settings,
-            state.absolute(),
+            state_folder(state, simulate),
             simulate=simulate,
             speed=speed,
             seed=seed,

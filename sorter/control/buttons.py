@@ -21,22 +21,15 @@ class Buttons:
 
     def await_start(self) -> Steps[None]:
         """Wait for a press and its release. A spike is too short for one, and a short too long."""
-        start = self._start
-        while start.active:
-            yield math.inf
+        since = self._clock.now()
         while True:
-            while not start.active:
-                yield math.inf
-            pressed_at = self._clock.now()
-            while start.active:
-                pressed_at = min(pressed_at, start.changed_at)
-                yield math.inf
-            if (
-                _PRESS_S[0] <= start.changed_at - pressed_at <= _PRESS_S[1]
-                and not self._stop.active
-            ):
-                self._stops_seen = self._stop.changes
-                return
+            pressed, released = self._start.last_pulse
+            if pressed >= since and _PRESS_S[0] <= released - pressed <= _PRESS_S[1]:
+                if not self._stop.active:
+                    self._stops_seen = self._stop.changes
+                    return
+                since = released
+            yield math.inf
 
     @property
     def stop_pressed(self) -> bool:

@@ -1,6 +1,5 @@
 """One simulated run on the virtual clock, through halts and power cuts to its end."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -31,18 +30,11 @@ class Run:
         self.bench, self.world = bench, bench.world
         self.referee = Referee(bench.world)
         self.attendant = Attendant(bench.world, self.referee, answer_drift)
-        self._milliseconds = Counter[State]()
-        """In each state, from when sorting first began."""
+        self.machine_s = 0.0
+        """From the first pick on. Halts and recovery count; warm-up and references do not."""
         self.on_beat: Callable[[], None] = lambda: None
         self._open_desk, self._step_by_step = open_desk, step_by_step
         self._beat_at: float | None = None
-
-    @property
-    def machine_s(self) -> float:
-        """Halts and recovery count; warm-up, references and the wait to be switched off do not."""
-        return (
-            sum(ms for state, ms in self._milliseconds.items() if state not in _NOT_COUNTED) / 1000
-        )
 
     def finish(self) -> "Run":
         world = self.world
@@ -51,7 +43,6 @@ class Run:
             self.referee.forbid_motion()
             world.timeline.run(world.timeline.now + _REBOOT_S)
             world.set_mains(True)
-        world.timeline.run(world.timeline.now)
         world.beam.look()  # counts the exposure of a cocoon still under the lamp
         return self
 
@@ -76,8 +67,8 @@ class Run:
     def _beat(self) -> None:
         now, state = self.world.timeline.now, self.controller.state
         finished = state is State.READY and self.world.hopper.remaining <= 0
-        if self._beat_at is not None and not finished:
-            self._milliseconds[state] += round(1000 * (now - self._beat_at))
+        if self._beat_at is not None and not finished and state not in _NOT_COUNTED:
+            self.machine_s += now - self._beat_at
         if self._beat_at is not None or state in {State.SORTING, State.DRAINING}:
             self._beat_at = now
         self.on_beat()

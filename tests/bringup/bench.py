@@ -1,7 +1,7 @@
 from sorter.bringup.check import Check
 from sorter.bringup.findings import Report
-from sorter.bringup.rehearsal import Rehearsal
 from sorter.settings import Settings, load_settings
+from sorter.simulation.rehearsal import Rehearsal
 
 
 def machine(name="gantry", **changes):

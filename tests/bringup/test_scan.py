@@ -10,12 +10,12 @@ from models.training import train
 from sorter.bringup.findings import Report
 from sorter.bringup.holder import Holder
 from sorter.bringup.records import try_model
-from sorter.bringup.rehearsal import HandRehearsal
 from sorter.bringup.scan import HandScan
 from sorter.bringup.uses import Entry, choose_use
 from sorter.cli import main
 from sorter.inputs.spectra import read_spectra
 from sorter.settings import Light
+from sorter.simulation.rehearsal import HandRehearsal
 from sorter.station import Station
 
 REFERENCES = "\n" * 3

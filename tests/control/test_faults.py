@@ -20,7 +20,7 @@ HALTS_WITH = {
     "full_disk": {"journal"},
 }
 HEALS = {
-    "missed_pick", "dropped_pick", "empty_hopper", "full_bin", "reply_byte_dropped",
+    "missed_pick", "dropped_pick", "empty_hopper", "full_bin", "reply_byte_dropped", "lost_reply",
     "reply_bit_flipped", "late_frame", "lost_frame", "short_frame", "stale_frame",
     "lone_sync_byte", "shifted_frame", "usb_overflow", "bouncing_button", "brief_press",
     "stuck_button", "lost_edge", "slow_disk", "date_jump",

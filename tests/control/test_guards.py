@@ -7,7 +7,6 @@ import pytest
 
 from benchmarks.machines import machine
 from drivers.frames import FRAME_BYTES, BadFrame, FrameCheck
-from drivers.freshness import Freshness
 from drivers.grbl import GrblMover
 from drivers.steps import constantly
 from sim.wire import Damage
@@ -16,6 +15,7 @@ from sorter.control.carousel import Carousel
 from sorter.control.dropper import Dropper
 from sorter.control.gate import Gate
 from sorter.control.light import Light
+from sorter.control.measurer import Measurer
 from tests.rig import sort
 
 
@@ -23,8 +23,10 @@ def at_once(*_):
     yield from ()
 
 
-def begun_on_arrival(_freshness, _asked, _awaited, arrived):
-    return arrived
+def next_to_arrive(measurer, _calibration):
+    spectrometer = measurer._machine.spectrometer
+    spectrometer._scans.clear()
+    return spectrometer.fresh(-math.inf)
 
 
 def length_only(_check, frame):
@@ -79,7 +81,7 @@ def faults(name, rate=0.1):
 TABLE_SENSORS = ("pocket_mark", "table_home", "chute")
 FAST, UNSENSED = machine("fast"), machine(without=TABLE_SENSORS)
 GUARDS = {
-    "freshness": (Freshness, "began", begun_on_arrival, FAST, {}, "misrouted"),
+    "freshness": (Measurer, "_scan", next_to_arrive, machine(), {}, "misrouted"),
     "position check": (
         GrblMover,
         "_is_at",
@@ -117,7 +119,7 @@ GUARDS = {
         feeder,
         "confirm_clear",
         at_once,
-        machine(),
+        FAST,
         STALL_OVER_TABLE,
         "collisions",
     ),

@@ -1,12 +1,13 @@
 import re
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from models.errors import InputError
 from sorter.alarms import ALARMS
 from sorter.control.machine import build_table
-from sorter.settings import load_settings, parse_settings
+from sorter.settings import Settings, load_settings, parse_settings
 
 
 def text(name="gantry"):
@@ -73,3 +74,11 @@ def test_every_fault_in_the_source_has_an_alarm_of_its_own():
     assert len(raised) > 20
     assert raised - by_part <= set(ALARMS)
     assert len({alarm.number for alarm in ALARMS.values()}) == len(ALARMS)
+
+
+def test_the_manual_names_every_key():
+    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    schema = Settings.model_json_schema()
+    keys = {key for table in (schema, *schema["$defs"].values()) for key in table["properties"]}
+    assert len(keys) > 80
+    assert {key for key in keys if not re.search(rf"[`\[ ]{key}[`\], ]", manual)} == set()
