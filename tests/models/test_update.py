@@ -41,7 +41,7 @@ def updated(model, sample):
 def test_a_hundred_cocoons_teach_a_new_breed(model, updated, rest):
     assert accuracy(model, rest) < 0.85
     assert accuracy(updated, rest) > 0.97
-    assert purity(updated, rest) >= updated.purity > 0.95
+    assert purity(updated, rest) >= max(updated.purity, 0.98)
 
 
 def test_the_update_ends_the_drift_alarm(model, updated, rest):
