@@ -14,7 +14,8 @@ from models.errors import InputError
 from sim.cocoons import Cocoon
 from sim.grbl import GrblBoard
 from sim.host import Host
-from sim.line_board import Dialect, LineBoard, LineMotors
+from sim.line_board import Dialect, LineBoard
+from sim.line_motors import LineMotors
 from sim.plan import Plan
 from sim.protocol_sim import Socket
 from sim.realtime import WallTimeline

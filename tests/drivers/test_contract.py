@@ -6,9 +6,9 @@ from drivers.faults import Fault
 from drivers.steps import alongside, sleep, together
 from sorter.bringup.contract import CLAUSES, run_contract
 from sorter.bringup.findings import Report
-from sorter.bringup.rehearsal import Rehearsal
 from sorter.control.machine import Machine
 from sorter.settings import Settings, load_settings
+from sorter.simulation.rehearsal import Rehearsal
 
 ARM_WORDS = {
     "retract": {"send": "BACK", "done": "IS BACK", "within_s": 3},
