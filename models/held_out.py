@@ -7,7 +7,7 @@ from scipy.stats import hypergeom
 
 from models.model import HeldOut
 from models.parts import Flags, Floats
-from models.purity import exact_bound, set_thresholds
+from models.purity import exact_bound, far_above, set_thresholds
 
 CHANCE = 0.001
 """A model is kept only if guessing would do as well less often than this."""
@@ -33,6 +33,14 @@ class Trial(NamedTuple):
     @property
     def sound(self) -> tuple[Floats, Flags]:
         return self.scores[self.sound_rows], self.second[self.sound_rows]
+
+    @property
+    def suspects(self) -> Flags:
+        """Sound rows that score far from their own class, among the other."""
+        found = np.full(len(self.scores), False)
+        for members, towards in ((~self.second, self.scores), (self.second, -self.scores)):
+            found[members] = far_above(towards[members]) & (towards[members] > 0)
+        return np.asarray(found & ~self.outlier)
 
     @property
     def beats_chance(self) -> bool:

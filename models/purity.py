@@ -10,6 +10,15 @@ from models.parts import Flags, Floats
 CONFIDENCE = 0.95
 LEAST_YIELD = 1 / 3
 """A purity is out of reach if less than this share of a class would reach its bin."""
+SLACK = 1.3
+"""A model that misses the purity asked allows this many times the fewest strays possible."""
+FAR = 3.5
+"""Beyond so many standard deviations a score is counted, not fitted: often its label is wrong."""
+REFERENCE_SHIFT = 0.2
+"""How far a new dark and white move every score, in class standard deviations: an assumption.
+
+Spectra that were taught against one reference cannot show it.
+"""
 GROWTHS: list[float] = np.geomspace(1, 32, 21).tolist()
 _DRAWS = 400
 _STEPS = 200
@@ -30,8 +39,16 @@ class Curve(NamedTuple):
         """The highest purity that leaves a useful yield."""
         return float(self.purities[max(int(np.sum(self.yields >= LEAST_YIELD)) - 1, 0)])
 
-    def step(self, purity: float) -> int:
-        return min(int(np.searchsorted(self.purities, purity)), len(self.purities) - 1)
+    def promise(self, purity: float) -> float:
+        """Out of reach, stop short of the most: its last fraction would cost much of the yield."""
+        best = self.supported
+        return purity if purity <= best else max(1 - SLACK * (1 - best), float(self.purities[0]))
+
+    def distance(self, promised: float, wanted: float) -> float:
+        """The least that keeps the promise; more towards `wanted`, for a tenth of the yield."""
+        least = np.searchsorted(self.purities, promised)
+        affordable = self.purities[self.yields >= 0.9 * self.yields[least]][-1]
+        return float(self.distances[np.searchsorted(self.purities, min(wanted, affordable))])
 
 
 class Thresholds(NamedTuple):
@@ -44,12 +61,12 @@ class Thresholds(NamedTuple):
 def set_thresholds(scores: Floats, second: Flags, purity: float) -> Thresholds:
     """`scores` are out of fold, without outliers. `second` is True for the second class.
 
-    Each bin gets the purity asked, or the most that it supports.
+    Both bins get the purity asked, or nearly the most that both support.
     """
     curves = bin_curves(scores, second)
-    promised = [min(purity, curve.supported) for curve in curves]
-    low, high = (c.distances[c.step(p)] for c, p in zip(curves, promised, strict=True))
-    return Thresholds(-float(low), float(high), min(promised))
+    promised = min(curve.promise(purity) for curve in curves)
+    low, high = (curve.distance(promised, purity) for curve in curves)
+    return Thresholds(-low, high, promised)
 
 
 def growth_to_promise(scores: Floats, second: Flags, purity: float) -> float | None:
@@ -96,12 +113,21 @@ def _plausible_tails(
 
     The spread comes from the upper half alone, since the far side of a class does no harm.
     """
+    far = far_above(scores)
+    counted = (scores[far, None] >= limits).sum(axis=0) / len(scores)
+    scores = scores[~far]
     middle, count = np.median(scores), growth * len(scores)
     spread = np.sqrt(2 * np.mean(np.maximum(scores - middle, 0) ** 2)) + 1e-12
     freedom = max(count / 2 - 1, 1)
     spreads = spread * np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, 1)))
-    middles = middle + spreads * rng.standard_normal((_DRAWS, 1)) / np.sqrt(count)
-    return np.asarray(ndtr((middles - limits) / spreads))
+    shifts = rng.normal(0, np.sqrt(1 / count + REFERENCE_SHIFT**2), (_DRAWS, 1))
+    middles = middle + spreads * shifts
+    return np.asarray(counted + (1 - far.mean()) * ndtr((middles - limits) / spreads))
+
+
+def far_above(scores: Floats) -> Flags:
+    offsets = scores - np.median(scores)
+    return np.asarray(offsets > FAR * 1.4826 * np.median(abs(offsets)))
 
 
 def _share_from(scores: Floats, limits: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Checking that spectra can teach a model."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ LEAST_PER_CLASS = 10
 
 class TeachingSet(NamedTuple):
     spectra: Spectra
+    """Those without a name are named by their place in the data, from 1."""
     classes: tuple[str, str]
     second: Flags
     """True for each spectrum of the second class."""
@@ -49,4 +51,6 @@ def teaching_set(spectra: Spectra, least: int = LEAST_PER_CLASS) -> TeachingSet:
             found=found,
         )
     first, second = sorted(counts)
+    if spectra.names is None:
+        spectra = replace(spectra, names=np.arange(1, len(spectra) + 1).astype(np.str_))
     return TeachingSet(spectra.take(rows), (first, second), labels == second)

@@ -9,7 +9,8 @@ from models.selection.least_squares import LeastSquares
 from models.svm import Plane, fit_whitened_svm
 
 BRS_SUBSETS = 50
-"""A quarter of the paper's: here BRS-SVM only has to find a good start."""
+BRS_POOL = 600
+"""Fewer subsets and candidates than in the paper: here BRS-SVM only has to find a start."""
 RANDOM_BANDS = 300
 """Random starts are as many as hold this many bands: few bands have many local optima."""
 FINALISTS = 5
@@ -39,7 +40,8 @@ class BRSSwap(Selector):
     def _select(self, features: Floats, signs: Floats, rng: np.random.Generator) -> Indices:
         count, columns = self.n_features, features.shape[1]
         ridge = np.broadcast_to(self.ridge, columns)
-        starts = [BRSSVM(count, n_subsets=BRS_SUBSETS)._select(features, signs, rng)]
+        pool = np.sort(rng.permutation(columns)[: max(BRS_POOL, count)])
+        starts = [pool[BRSSVM(count, n_subsets=BRS_SUBSETS)._select(features[:, pool], signs, rng)]]
         starts += [rng.choice(columns, count, replace=False) for _ in range(RANDOM_BANDS // count)]
         finalists = LeastSquares(features, signs, ridge).swap_from(starts, worth=1)[:FINALISTS]
         finished = [_finish(features, signs, self.C, ridge, chosen) for chosen in finalists]

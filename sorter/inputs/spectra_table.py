@@ -15,6 +15,8 @@ from sorter.inputs.labels import FEMALE, MALE, class_name
 from sorter.inputs.tables import UNNAMED, numbers, parse_table
 
 _AXIS_NAME = re.compile(r"wave|lambda|λ|波长|\b(nm|wl)\b")
+_SPOILT = re.compile(rf"^{UNNAMED}|^#|^(nan|inf(inity)?|n/a)$|\d{{3}}", re.I)
+"""A heading that was probably a wavelength."""
 _TRUTH = dict.fromkeys(("true", "1", "yes", "是"), True) | dict.fromkeys(
     ("false", "0", "no", "否", ""), False
 )
@@ -77,7 +79,7 @@ def _axis(table: pd.DataFrame, path: Path) -> tuple[Indices, Floats]:
     for place in np.flatnonzero(np.isnan(found)):
         heading, cells = table.columns[place], table.iloc[:, place]
         measured = cells.dtype.kind == "f" and (cells % 1 > 0).any()
-        if places[0] < place < places[-1] or (heading.startswith(UNNAMED) and measured):
+        if places[0] < place < places[-1] or (measured and _SPOILT.search(heading)):
             raise InputError(
                 "{path} has '{heading}' among its wavelengths. Correct or delete it.",
                 path=path,

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from bs4 import UnicodeDammit
 
@@ -17,7 +18,7 @@ MAX_MEGABYTES = 500
 
 
 def read_text(path: Path) -> str:
-    """Line ends become LF; a workbook's first sheet with content becomes tab-separated text."""
+    """Line ends become LF; a workbook's main sheet becomes tab-separated text."""
     _check_size(path, path.stat().st_size)
     content = path.read_bytes()
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -54,14 +55,24 @@ def _sheet_text(path: Path, content: bytes) -> str:
 
     _check_size(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist))
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-        sheet.reset_dimensions()  # some writers record a wrong size
-        text = io.StringIO()
-        rows = (map(_cell_text, row) for row in sheet.iter_rows(values_only=True))
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-        if text.getvalue().strip('\t\n" '):
-            return text.getvalue()
-    return ""
+    texts = {s.title: _rows_text(s) for s in book.worksheets if s.sheet_state == "visible"}
+    sizes = {title: len(text.split()) for title, text in texts.items()}
+    tables = [title for title, size in sizes.items() if size > max(sizes.values()) / 2]
+    if len(tables) > 1:
+        raise InputError(
+            "{path} has tables on several sheets: {sheets}. Join them, or hide all but one.",
+            path=path,
+            sheets=", ".join(tables),
+        )
+    return texts[tables[0]] if tables else ""
+
+
+def _rows_text(sheet: Any) -> str:
+    sheet.reset_dimensions()  # some writers record a wrong size
+    text = io.StringIO()
+    rows = (map(_cell_text, row) for row in sheet.iter_rows(values_only=True))
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def _cell_text(value: object) -> object:

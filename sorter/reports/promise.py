@@ -12,6 +12,10 @@ SIMULATED = Note("These spectra are simulated. The figures say nothing about rea
 def notes(training: Training) -> list[Note]:
     model = training.model
     found = [_promise(training), *([SIMULATED] if model.simulated else [])]
+    if training.spectra.names is not None and training.trial.suspects.any():
+        suspects = training.spectra.names[training.trial.suspects]
+        listed = ", ".join(suspects[:20]) + ", …" * (len(suspects) > 20)
+        found.append(Note(f"These spectra look like the other class. Check their labels: {listed}"))
     if not training.by_batch:
         found.append(
             Note(
@@ -51,7 +55,7 @@ def _promise(training: Training) -> Note:
         advice = (
             f"Cut about {_more(held.count, growth)} more cocoons to reach it."
             if growth
-            else "More cocoons alone would not reach it: check the labels, or allow more bands."
+            else "More cocoons like these would not reach it: check the labels, or use more bands."
         )
         supported = math.floor(1000 * model.purity) / 1000
         return Note(
