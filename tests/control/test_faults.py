@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
@@ -59,3 +60,8 @@ def test_a_run_with_faults_replays_exactly():
     first, again = (sort(machine("fast"), 150, 7, faults=0.2) for _ in range(2))
     assert first.halts
     assert asdict(first) == asdict(again)
+
+
+def test_the_manual_says_what_each_fault_does():
+    manual = (Path(__file__).parents[2] / "docs" / "faults.md").read_text()
+    assert [name for name in FAULTS if f"`{name}`" not in manual] == []
