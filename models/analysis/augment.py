@@ -1,16 +1,15 @@
 """Generated rows with confident pseudo-labels: what the grade classifier and the sampler share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.utils.multiclass import check_classification_targets
 
 from models.analysis.cleaning import GapFilling, first_of_each, modes, require_rows
+from models.analysis.committee import Labeller, committee
 from models.analysis.layers import Array, Layers, forward, rebalanced
 from models.analysis.scaling import Knots, Ramps
 from models.errors import InputError
@@ -37,10 +36,9 @@ PAPER = {
 _CHOICES = {
     "generator": ("vae-cgan", "vae", "gan", "none"),
     "scaling": ("rank", "min-max"),
-    "labeller": ("auto", "trees", "network"),
+    "labeller": ("committee", "network"),
 }
-TREE_COLUMNS = 100  # wider tables are mostly spectra, which trees label badly
-TREE_ROWS = 20_000
+FOREST_COLUMNS = 100  # wider tables are mostly spectra, on which a forest is slow and weak
 
 
 @dataclass(repr=False, eq=False)
@@ -60,7 +58,7 @@ class Augmenting(GapFilling):
     kl_weight: float = 0.3
     anchor: float = 1.0
     temperature: float = 2.0
-    labeller: str = "auto"
+    labeller: str = "committee"
     labeller_share: float = 1.0
     confidence: float = 0.5
     lasso: float = 0.0005
@@ -72,7 +70,6 @@ class Augmenting(GapFilling):
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError("Set {name} to one of {choices}.", name=name, choices=choices)
-        check_classification_targets(y)
         first = first_of_each(X, y)
         X, y = X[first], y[first]
         require_rows(y)
@@ -105,28 +102,22 @@ class Augmenting(GapFilling):
         self.losses_ |= generator.losses
         return generator
 
-    def _labeller(self, X: Array, y: Array, rng: np.random.Generator) -> Callable[[Array], Any]:
+    def _labeller(self, X: Array, y: Array, rng: np.random.Generator) -> Labeller:
+        def network(X: Array, y: Array) -> Labeller:
+            return partial(self._chances, self._network(X, y, "First classifier", rng))
+
         members = (rng.permutation(np.flatnonzero(y == index)) for index in np.unique(y))
         seen = np.concatenate([rows[: ceil(self.labeller_share * len(rows))] for rows in members])
-        if self.labeller == "network" or (self.labeller == "auto" and X.shape[1] > TREE_COLUMNS):
-            network = self._network(X[seen], y[seen], "First classifier", rng)
-            return lambda rows: self._chances(network, rows)
-        trees = RandomForestClassifier(
-            60,
-            class_weight="balanced_subsample",
-            min_samples_leaf=2,
-            max_features=0.4,
-            max_samples=TREE_ROWS if len(seen) > TREE_ROWS else None,
-            random_state=rng.integers(2**31),
-        ).fit(X[seen], y[seen])
-        return lambda rows: trees.predict_proba(rows)
+        if self.labeller == "network" or X.shape[1] > FOREST_COLUMNS:
+            return network(X[seen], y[seen])
+        return committee(X[seen], y[seen], network, int(rng.integers(2**31)))
 
     def _network(self, X: Array, y: Array, title: str, rng: np.random.Generator) -> Layers:
         from models.analysis.vae_cgan import train_classifier
 
         schedule = self._schedule(title)
         network, self.losses_[title] = train_classifier(
-            X, y, self.ramps_, schedule, self.lasso, rng
+            X, y, len(self.classes_), self.ramps_, schedule, self.lasso, rng
         )
         return network
 

@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.analysis.layers import Array, Layers, forward, new_layers, noise, rebalanced, with_sizes
+from models.analysis.layers import (
+    Array,
+    Layers,
+    forward,
+    new_layers,
+    noise,
+    rebalanced,
+    squared_distances,
+    with_sizes,
+)
 from models.analysis.profiles import Profiles, class_means
 from models.analysis.training import Schedule, cross_entropy, jnp, sample_code, train
 
@@ -48,8 +57,7 @@ def vae_loss(model: Any, x: Any, y: Any, jitter: Any, *, classes: Classes, **_: 
 def commonality(generated: Any, seen_means: Any) -> Any:
     """Mean squared distance from each group's centre to the closest centre of a seen class."""
     centres = generated.reshape(-1, GROUP, generated.shape[1]).mean(axis=1)
-    squares = (centres**2).sum(1)[:, None] - 2 * centres @ seen_means.T + (seen_means**2).sum(1)
-    return squares.min(axis=1).mean()
+    return squared_distances(centres, seen_means).min(axis=1).mean()
 
 
 def _full_loss(

@@ -31,6 +31,10 @@ def with_sizes(x: Any, library: Any = np) -> Any:
     return library.hstack([x, 2 * library.log1p(x * x) - 0.8])
 
 
+def squared_distances(rows: Any, centres: Any) -> Any:
+    return (rows**2).sum(axis=1)[:, None] - 2 * rows @ centres.T + (centres**2).sum(axis=1)
+
+
 def noise(rng: np.random.Generator, *shape: int) -> Array:
     return rng.standard_normal(shape, np.float32)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from models.analysis.cleaning import nonzero
-from models.analysis.layers import Array
+from models.analysis.layers import Array, squared_distances
+
+AXES = 64
 
 
 class Settings(NamedTuple):
@@ -30,6 +31,7 @@ class Inputs:
     floor: Array  # of a column taken as a logarithm; 0 for the others
     mean: Array
     scale: Array
+    axes: Array | None  # principal axes, if a few of them hold nearly all of many columns
 
     @classmethod
     def fit(cls, X: Array, target: Array, settings: Settings) -> Self:
@@ -37,10 +39,12 @@ class Inputs:
         X = _logged(X, floor)
         columns = np.argsort(-np.abs(pearson(X, target)), kind="stable")[: settings.n_features]
         X = X[:, columns]
-        return cls(columns, floor[columns], X.mean(axis=0), nonzero(X.std(axis=0)))
+        mean, scale = X.mean(axis=0), nonzero(X.std(axis=0))
+        return cls(columns, floor[columns], mean, scale, _principal_axes((X - mean) / scale))
 
     def __call__(self, X: Array) -> Array:
-        return np.asarray((_logged(X[:, self.columns], self.floor) - self.mean) / self.scale)
+        scores: Array = (_logged(X.take(self.columns, axis=1), self.floor) - self.mean) / self.scale
+        return scores if self.axes is None else scores @ self.axes
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,10 @@ class Network:
             centres = means.fit(inputs(X)).cluster_centers_
         return cls(settings, inputs, centres, np.empty(0))
 
-    def solve(self, X: Array, y: Array, width: float, ridges: Array) -> Self:
-        """Least squares for every ridge from one decomposition."""
+    def solve(self, scores: Array, y: Array, width: float, ridges: Array) -> Self:
+        """Least squares for every ridge from one decomposition. `scores` come from `inputs`."""
         network = replace(self, settings=self.settings._replace(width=width))
-        units, target = network._units(X), to_scale(y, self.settings.transform)
+        units, target = network._units(scores), to_scale(y, self.settings.transform)
         mean = units.mean(axis=0)
         units -= mean
         sizes, axes = np.linalg.eigh(units.T @ units)
@@ -71,13 +75,12 @@ class Network:
         weights = axes @ (along[:, None] / damped)
         return replace(network, weights=np.vstack([target.mean() - mean @ weights, weights]))
 
-    def output(self, X: Array) -> Array:
+    def output(self, scores: Array) -> Array:
         """Shape (rows, ridges), on the transformed scale."""
-        return np.asarray(self.weights[0] + self._units(X) @ self.weights[1:])
+        return np.asarray(self.weights[0] + self._units(scores) @ self.weights[1:])
 
     def _units(self, X: Array) -> Array:
-        X = self.inputs(X)
-        mean_square = cdist(X, self.centres, "sqeuclidean") / X.shape[1]
+        mean_square = squared_distances(X, self.centres) / len(self.inputs.columns)
         gaussians: Array = np.exp(-mean_square / (2 * self.settings.width**2))
         return np.hstack([gaussians, X]) if self.settings.linear else gaussians
 
@@ -94,6 +97,14 @@ def to_scale(y: Array, transform: str) -> Array:
 
 def from_scale(output: Array, transform: str) -> Array:
     return output if transform == "none" else np.exp(np.minimum(output, 200))
+
+
+def _principal_axes(scores: Array) -> Array | None:
+    """Spectra lose next to nothing on these, and fit several times faster."""
+    if scores.shape[1] <= 2 * AXES:
+        return None
+    sizes, axes = np.linalg.eigh(scores.T @ scores)
+    return axes[:, -AXES:] if sizes[-AXES:].sum() > 0.99 * sizes.sum() else None
 
 
 def _logged(X: Array, floor: Array) -> Array:

@@ -41,7 +41,7 @@ def search(X: Array, y: Array, grid: Grid, seed: int, progress: bool) -> Trial:
     first = list(product(grid.transforms, grid.n_features))
     trials: list[Trial] = []
     total = len(first) + len(grid.n_centres) - 1
-    with tqdm(total=total, desc="Cross-validation", disable=not progress) as bar:
+    with tqdm(total=total, desc="Cross-validation", disable=not progress, leave=False) as bar:
         for inputs in first:
             trials += _trials(
                 X, y, Settings(*inputs, grid.n_centres[0], 0, 0, grid.linear), grid, seed
@@ -69,10 +69,12 @@ def _best(trials: Iterable[Trial]) -> Trial:
 def _trials(X: Array, y: Array, settings: Settings, grid: Grid, seed: int) -> Iterator[Trial]:
     outputs = np.empty((len(grid.widths), len(y), len(grid.ridges)))
     for train, test in KFold(FOLDS, shuffle=True, random_state=seed).split(X):
-        rows = X[train], y[train]
-        network = Network.place(*rows, settings, seed)
+        network = Network.place(X[train], y[train], settings, seed)
+        scores = network.inputs(X)
         for output, width in zip(outputs, grid.widths, strict=True):
-            output[test] = network.solve(*rows, width, grid.ridges).output(X[test])
+            output[test] = network.solve(scores[train], y[train], width, grid.ridges).output(
+                scores[test]
+            )
     for output, width in zip(outputs, grid.widths, strict=True):
         for held_out, ridge in zip(output.T, grid.ridges.tolist(), strict=True):
             errors = np.abs(from_scale(held_out, settings.transform) - y)

@@ -56,7 +56,8 @@ def train(
     """
     moments = [jax.jit(_ADAM.init)(network) for network in networks]
     history = []
-    with tqdm(total=schedule.steps, desc=schedule.title, disable=not schedule.progress) as bar:
+    quiet = not schedule.progress
+    with tqdm(total=schedule.steps, desc=schedule.title, disable=quiet, leave=False) as bar:
         for start in range(0, schedule.steps, CHUNK):
             count = min(CHUNK, schedule.steps - start)
             plan = count, schedule.rates(start), schedule.decay

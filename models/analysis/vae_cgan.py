@@ -40,13 +40,19 @@ def _classifier_loss(network: Layers, x: Any, y: Any, *, lasso: Any) -> Any:
 
 
 def train_classifier(
-    X: Array, y: Array, ramps: Ramps, schedule: Schedule, lasso: float, rng: np.random.Generator
+    X: Array,
+    y: Array,
+    classes: int,
+    ramps: Ramps,
+    schedule: Schedule,
+    lasso: float,
+    rng: np.random.Generator,
 ) -> tuple[Layers, Array]:
     def draw(steps: int) -> tuple[Array, ...]:
         rows = rng.integers(len(y), size=(steps, 2 * BATCH))
         return ramps(X[rows.ravel()]).reshape(*rows.shape, -1), y[rows]
 
-    network = new_layers(rng, ramps(X[:1]).shape[1], HIDDEN, HIDDEN, y.max() + 1)
+    network = new_layers(rng, ramps(X[:1]).shape[1], HIDDEN, HIDDEN, classes)
     (network,), history = train((_classifier_loss,), [network], draw, schedule, lasso=lasso)
     return network, history[:, 0]
 

@@ -83,17 +83,17 @@ class RBFRegressor(RegressorMixin, GapFilling):  # type: ignore[misc]
         return np.asarray(((used < self.range_[0]) | (used > self.range_[1])).any(axis=1))
 
     def _shifted(self, X: Any, shifts: Array) -> Array:
-        X = self._new_rows(X)
-        return from_scale(self.network_.output(X) + shifts, self.network_.settings.transform)
+        X, network = self._new_rows(X), self.network_
+        return from_scale(network.output(network.inputs(X)) + shifts, network.settings.transform)
 
     def _learn(self, X: Array, y: Array, kept: Array, seed: int) -> Array:
         """Fit on the kept rows. Returns every row's absolute error, held out where searched."""
         rows = np.random.default_rng(seed).permutation(np.flatnonzero(kept))[:SEARCH_ROWS]
         best = search(X[rows], y[rows], self._grid(X[kept], y[kept]), seed, self.progress)
         placed = Network.place(X[kept], y[kept], best.settings, seed)
-        ridge = np.array([best.settings.ridge])
-        self.network_ = placed.solve(X[kept], y[kept], best.settings.width, ridge)
-        output = self.network_.output(X)[:, 0]
+        scores, ridge = placed.inputs(X), np.array([best.settings.ridge])
+        self.network_ = placed.solve(scores[kept], y[kept], best.settings.width, ridge)
+        output = self.network_.output(scores)[:, 0]
         output[rows] = best.held_out
         return np.asarray(np.abs(output - to_scale(y, best.settings.transform)))
 

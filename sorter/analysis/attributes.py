@@ -37,7 +37,8 @@ def read_attributes(path: Path, target: str) -> Attributes:
             path=path,
             row=table.index[wrong.argmax()],
         )
-    described = table.drop(columns=[naming, *filter(None, [marking])])
+    remarks = [name for name in table.columns if columns.folded(name) in cells.REMARKS]
+    described = table.drop(columns=[naming, *remarks, *filter(None, [marking])])
     if described.empty:
         raise InputError("{path} has no attributes. Add a column of numbers for each.", path=path)
     vectors = dict(zip(names, numbers(described, path), strict=True))

@@ -21,7 +21,8 @@ Features = dict[str, list[str] | None]
 KEYS = ("number", "id", "编号", "序号", "no", "no.")
 MAX_CATEGORIES = 20
 LEAST_WAVELENGTHS = 20
-_NOT_MEASURED = {*KEYS, *columns.NAME, *columns.SIMULATED, "index", "row", "seen"}
+REMARKS = ("remark", "remarks", "note", "notes", "comment", "description", "备注", "说明")
+_NOT_MEASURED = {*KEYS, *REMARKS, *columns.NAME, *columns.SIMULATED, "index", "row", "seen"}
 _QUANTITY = re.compile(r"[-+<>~≈]?\s*\d*[.,]?\d+(e[-+]?\d+)?\s*[^\d\s]{0,3}", re.I)
 
 
@@ -121,7 +122,9 @@ def _is_measured(name: str, cells: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(cells):
         counts_rows = len(cells) > 20 and (cells.diff().iloc[1:] == 1).all()
         return bool(cells.notna().any() and not counts_rows)
-    return _holds_numbers(cells) or cells.nunique() <= min(MAX_CATEGORIES, len(cells) / 4)
+    return _holds_numbers(cells) or len({*labels(cells)} - {""}) <= min(
+        MAX_CATEGORIES, len(cells) / 4
+    )
 
 
 def _one_hot(cells: pd.Series, kinds: list[str], path: Path) -> Array:

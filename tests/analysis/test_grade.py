@@ -3,7 +3,7 @@ import pytest
 from imblearn.pipeline import make_pipeline
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import recall_score
+from sklearn.metrics import f1_score
 
 from models.analysis.cleaning import modes
 from models.analysis.grade import PAPER, GradeClassifier, VAECGANSampler
@@ -22,9 +22,9 @@ def model():
     return GradeClassifier(**QUICK_GRADE).fit(*parts())
 
 
-def test_the_rare_grade_is_found(model):
+def test_a_rare_grade_behind_a_slanted_boundary_is_found(model):
     X, y = parts(3000, 1)
-    assert recall_score(y, model.predict(X), average=None).min() > 0.75
+    assert f1_score(y, model.predict(X), average=None).min() > 0.75
     assert model.predict_proba(X).sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 

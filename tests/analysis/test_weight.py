@@ -71,6 +71,16 @@ def test_the_paper_takes_the_three_best_correlated_inputs_and_17_centres():
     assert len(network.weights) == 18
 
 
+@pytest.mark.parametrize("causes", [5, 150])
+def test_many_columns_are_compressed_only_if_little_is_lost(causes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, causes)) @ rng.normal(size=(causes, 150))
+    y = X.sum(axis=1)
+    model = RBFRegressor(150, 5, width=4).fit(X[:300], y[:300])
+    assert (model.network_.inputs.axes is not None) == (causes == 5)
+    assert error(model, X[300:], y[300:]) < 0.01 * y.std()
+
+
 def test_the_horse_formulas_are_the_printed_ones():
     horse = [[140.0, 130.0]]
     assert HorseFormula(0).fit(horse, [1]).predict(horse) == pytest.approx([237])
