@@ -1,5 +1,21 @@
 """The operator's web page, served from inside the service."""
 
-from sorter.panel.server import serving_panel
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
-__all__ = ["serving_panel"]
+if TYPE_CHECKING:
+    from sorter.control.controller import Controller
+    from sorter.settings import Settings
+    from sorter.simulation.live import LiveSimulator
+    from sorter.station import Station
+
+
+def serving_panel(
+    settings: "Settings",
+    station: "Station",
+    controller: "Controller",
+    simulator: "LiveSimulator | None",
+) -> AbstractContextManager[None]:
+    from sorter.panel.server import serving  # not above: the child processes need no Flask
+
+    return serving(settings, station, controller, simulator)

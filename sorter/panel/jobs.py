@@ -1,0 +1,84 @@
+"""The child process of `Workshop.run`, and the jobs that take more than one call to the station."""
+
+import pickle
+import shutil
+import sys
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+
+from models.errors import InputError
+from sorter.journal.backup import back_up
+from sorter.station import Station
+from sorter.station.check import Check
+from sorter.station.labels import Slip
+from sorter.station.recipe_file import import_recipe
+from sorter.station.report import merged_report
+from sorter.station.training import Method
+
+SPARE_BYTES = 200_000_000
+"""What a backup must leave free, so that sorting can go on."""
+
+
+def import_labels(station: Station, sheet: Path, run: int) -> int:
+    return station.labels.import_sheet(sheet, run)
+
+
+def start_training(station: Station, run: int, method: Method, trust_labels: bool) -> Slip | None:
+    """Unless the labels seem to have slipped."""
+    if not trust_labels and (slip := station.labels.slip(run)):
+        return slip
+    station.training.start(run, method, trust_labels=True)
+    return None
+
+
+def shift_labels(station: Station, run: int) -> Slip | None:
+    if slip := station.labels.slip(run):
+        station.labels.mend(slip, run)
+    return slip
+
+
+def check_model(station: Station, run: int) -> Check:
+    return station.training.check(run)
+
+
+def add_recipe(station: Station, file: Path, breed: str | None) -> int:
+    return import_recipe(station.recipes, file, breed).id
+
+
+def merge(station: Station, out: Path, exports: list[Path], language: str) -> None:
+    from sorter.station.merging import read_exports
+
+    merged_report(read_exports(exports), language).save(out)
+
+
+def copy_records(station: Station, out: Path) -> None:
+    needed = station.journal.path.stat().st_size + SPARE_BYTES
+    if shutil.disk_usage(station.folder).free < needed:
+        raise InputError(
+            "A backup from the panel needs {megabytes} MB free on the card. "
+            "Use sorter backup to write it straight to a USB stick.",
+            megabytes=needed // 10**6,
+        )
+    back_up(station.folder, out)
+
+
+def main(state: str) -> None:
+    with suppress(OSError):  # if memory runs out, this process goes and the service stays
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    job, arguments, options = pickle.load(sys.stdin.buffer)
+    try:
+        with redirect_stdout(sys.stderr):
+            result = job(Station(state), *arguments, **options)
+    except InputError as error:
+        # A value may be an exception whose class would load its library into the service.
+        values = {k: v if type(v) in (int, float) else _plain(v) for k, v in error.values.items()}
+        result = InputError(error.wording, **values)
+    pickle.dump(result, sys.stdout.buffer)
+
+
+def _plain(value: object) -> object:
+    return value.item() if hasattr(value, "item") else str(value)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

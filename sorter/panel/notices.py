@@ -1,0 +1,78 @@
+"""The one thing that the operator should read now."""
+
+from typing import Literal, NamedTuple
+
+from sorter.alarms import ALARMS, WANTS
+from sorter.control.states import State
+from sorter.i18n import N_, Translate
+from sorter.panel.glance import Glance
+from sorter.station.exports import shown_time
+
+_TEACH, _TRAYS = ("teach.runs", N_("Teach")), ("trays.overview", N_("Trays"))
+_WAYS_OUT = {
+    "no_model": _TEACH,
+    "model_simulated": _TEACH,
+    "model_unchecked": _TEACH,
+    "model_mismatch": _TEACH,
+    "drift": ("audits.drift", N_("What to do")),
+    "audit_failed": _TRAYS,
+    "lamp_drift": ("audits.overview", N_("Audit")),
+}
+_OBSTACLES = {"no_model", "model_simulated", "model_unchecked", "drift", "audit_failed"}
+"""Alarms whose cause lies in the records, which therefore know when it is gone."""
+
+
+class Notice(NamedTuple):
+    tone: Literal["alarm", "warning", "good", "plain"]
+    title: str
+    text: str = ""
+    link: tuple[str, str] | None = None
+    """A page, and the wording of the button that leads there."""
+    number: int | None = None
+    detail: str = ""
+    mendable: bool = False
+    """It may come from a fault that was injected into the simulator."""
+
+
+def urgent(glance: Glance, _: Translate) -> Notice | None:
+    """For every page: why the machine stands."""
+    alarm, want = glance.status.alarm, glance.status.want
+    if alarm and alarm.code in _OBSTACLES and glance.readable:
+        if glance.obstacle:
+            return _alarm(glance.obstacle, _)
+        return Notice("good", _("The alarm is dealt with. Check the bins, then press Start."))
+    if alarm:
+        return _alarm(alarm.code, _)._replace(
+            detail=alarm.detail, mendable=alarm.code != "job_changed"
+        )
+    waiting = glance.status.state is State.WAITING
+    return Notice("warning", _(WANTS[want]), mendable=waiting) if want else None
+
+
+def advice(glance: Glance, _: Translate) -> Notice | None:
+    """For the live page, when nothing is urgent."""
+    if not glance.readable:
+        return _alarm("journal", _)
+    if glance.obstacle:
+        return _alarm(glance.obstacle, _)._replace(tone="warning", number=None)
+    if glance.teaching:
+        title = _("Teaching {breed}: Start scans cocoons, and sorts none.")
+        return Notice("plain", title.format(breed=glance.teaching.breed), link=_TEACH)
+    if glance.held:
+        title = _("Held trays: {count}. Do not use them.").format(count=len(glance.held))
+        return Notice("warning", title, link=_TRAYS)
+    if glance.acceptance:
+        until = shown_time(glance.acceptance.until or 0)[:-3]
+        return Notice("warning", _("Drift is accepted until {time}.").format(time=until))
+    if glance.lot and not glance.lot.date_confirmed:
+        title = _("This lot opened by itself. Confirm its date and details.")
+        return Notice("plain", title, link=("lots.edit", _("Confirm")))
+    if not glance.lot and glance.status.state is State.READY:
+        title = _("No lot is open. Open one, or Start will.")
+        return Notice("plain", title, link=("lots.new", _("New lot")))
+    return None
+
+
+def _alarm(code: str, _: Translate) -> Notice:
+    alarm = ALARMS.get(code, ALARMS["internal"])
+    return Notice("alarm", _(alarm.cause), _(alarm.remedy), _WAYS_OUT.get(code), alarm.number)

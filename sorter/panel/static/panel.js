@@ -1,0 +1,4 @@
+import "./fields.js";
+import "./forms.js";
+import "./labels.js";
+import "./live.js";

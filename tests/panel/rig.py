@@ -1,0 +1,71 @@
+"""The panel over a real station, with a controller that only reports what it is told to."""
+
+import io
+from contextlib import closing
+
+from sorter.control.carousel import Content
+from sorter.control.states import State, Status
+from sorter.panel.app import create_app
+from sorter.panel.context import Panel
+from sorter.settings import Panel as PanelSettings
+from sorter.settings import load_settings
+from sorter.station import Station
+from tests.station.bench import Machine, model
+
+
+def settings_with(**panel):
+    return load_settings("fast").model_copy(update={"panel": PanelSettings(**panel)})
+
+
+class Controller:
+    state, alarm, want, stops, looks = State.READY, None, None, 0, 0
+
+    def stop(self):
+        self.stops += 1
+
+    def status(self):
+        self.looks += 1
+        pockets = ((Content.LOADED, None), (Content.DECIDED, "male"), (Content.EMPTY, None)) * 4
+        return Status(self.state, self.alarm, self.want, 0.0, pockets, None, "arm", 0.25)
+
+
+class Rig:
+    def __init__(self, folder, **settings):
+        self.station = Station(folder / "state", simulated=True, durable=False)
+        self.machine, self.controller = Machine(self.station), Controller()
+        settings = settings_with(**{"language": "en", **settings})
+        self.panel = Panel(settings, self.station, self.controller, None)
+        self.app = create_app(self.panel)
+        self.client = self.app.test_client()
+
+    def close(self):
+        self.panel.close()
+        self.machine.desk.close()
+
+    def sort(self, pairs=200, breed="9芙"):
+        self.station.recipes.add(breed, model())
+        self.station.lots.open(breed, "2027-05-01", expected=1000)
+        self.machine.start()
+        self.machine.sort(pairs)
+
+    def get(self, url):
+        self.panel.glances.expire()
+        response = self.client.get(url, follow_redirects=True)
+        assert response.status_code == 200, url
+        return response.text
+
+    def post(self, url, **fields):
+        return self.client.post(url, data=fields, headers={"Origin": "http://localhost"}).json
+
+    def follow(self, url, **fields):
+        answer = self.post(url, **fields)
+        assert "go" in answer, answer
+        return self.get(answer["go"])
+
+    def download(self, url, **fields):
+        with closing(self.client.get(self.post(url, **fields)["download"])) as response:
+            return response.data
+
+
+def file(content, name):
+    return io.BytesIO(content), name
