@@ -1,0 +1,162 @@
+"""The panel over HTTP, by the wall clock: `python -m benchmarks.panel [pages|sorting]`."""
+
+import json
+import os
+import re
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+from benchmarks.journal import fill, show
+from sorter.panel.glance import FRESH_S
+from sorter.station import Station
+from tests.panel.service import running_service
+from tests.station.bench import Clock, Machine, model
+
+PANELS = 20
+SPELL_S = 50
+PAGES = (
+    "/ /live.json /metrics /lots /lots/new /lots/20 /lots/20/report /trays /audits /drift"
+    " /teach /teach/1 /teach/1/labels /teach/1/train /recipes /recipes/1 /records"
+)
+
+
+class Browser(HTTPConnection):
+    def __init__(self, url: str, language: str = "zh") -> None:
+        super().__init__(url.removeprefix("http://"))
+        self._headers = {
+            "Origin": url,
+            "Cookie": f"language={language}",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+
+    def ask(self, method: str, path: str, **fields: object) -> bytes:
+        self.request(method, path, urlencode(fields) or None, self._headers)
+        response = self.getresponse()
+        body = response.read()
+        assert response.status == 200, (path, body)
+        return body
+
+    def state(self) -> str:
+        return re.search(r'data-state="(\w+)', json.loads(self.ask("GET", "/live.json"))["state"])[
+            1
+        ]
+
+    def milliseconds(self, path: str) -> float:
+        time.sleep(FRESH_S)  # so that no answer comes from the shared glance
+        start = time.perf_counter()
+        self.ask("GET", path)
+        return 1000 * (time.perf_counter() - start)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 600
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def pages(folder: Path) -> None:
+    station = Station(folder / "state", simulated=True, durable=False, today=Clock())
+    station.recipes.add("bench", model())
+    machine = Machine(station)
+    with closing(machine.desk):
+        fill(machine, 1_000_000, 50_000)
+        station.audits.begin()
+        station.teaching.start("bench")
+        machine.teach(30)
+        station.teaching.finish()
+    print(f"1,000,000 made-up cocoons; the first and two more calls; load {os.getloadavg()[0]:.1f}")
+    with running_service(folder) as service:
+        browser = Browser(service.url)
+        peer = f"a static file {browser.milliseconds('/static/parts.css'):.1f} ms"
+        for path in PAGES.split():
+            first, *later = (browser.milliseconds(path) for _ in range(3))
+            show(path, max(later), "ms", 200, f"first call {first:.0f} ms; {peer}")
+
+
+def teach(folder: Path, station: Station) -> None:
+    with running_service(folder, "--speed", "1000", "--seed", "1") as service:
+        browser = Browser(service.url)
+        browser.ask("POST", "/teach", breed="bench", feed=100)
+        for rows in range(1, 5):
+            browser.ask("POST", "/simulator/start")
+            wait_until(lambda rows=rows: len(station.teaching.rows()) == rows)
+            time.sleep(FRESH_S)
+            wait_until(lambda: browser.state() == "ready")
+        browser.ask("POST", "/simulator/cut/1")
+        browser.ask("POST", "/teach/1/train", trust_labels=1)
+        wait_until(lambda: station.training.status().state != "running")
+        station.training.activate()
+
+
+@contextmanager
+def crowding(url: str, station: Station) -> Iterator[None]:
+    """Panels that poll as `live.js` does, in both languages, and one training after another."""
+    ending = threading.Event()
+
+    def watch(number: int) -> None:
+        browser = Browser(url, ("zh", "en")[number % 2])
+        time.sleep(number / PANELS)
+        browser.ask("GET", "/")
+        while not ending.wait(1):
+            browser.ask("GET", "/live.json")
+
+    def train() -> None:
+        while not ending.wait(0.2):
+            if station.training.status().state != "running":
+                Browser(url).ask("POST", "/teach/1/train", trust_labels=1)
+
+    threads = [threading.Thread(target=watch, args=[number]) for number in range(PANELS)]
+    threads.append(threading.Thread(target=train))
+    for thread in threads:
+        thread.start()
+    yield
+    ending.set()
+    for thread in threads:
+        thread.join()
+    wait_until(lambda: station.training.status().state != "running")
+
+
+def pace(station: Station) -> float:
+    """Cocoons an hour over one spell, counted in whole strokes of the four cups."""
+    begun = time.time()
+    time.sleep(SPELL_S)
+    times = [at for (at,) in station.journal.rows("SELECT at FROM drops WHERE at > ?", begun)]
+    assert times[-1] > time.time() - 3, "the machine has stopped"
+    count = (len(times) - 1) // 4 * 4
+    return 3600 * count / (times[count] - times[0])
+
+
+def sorting(folder: Path) -> None:
+    station = Station(folder / "state")
+    teach(folder, station)
+    alone, crowded = [], []
+    with running_service(folder, "--seed", "2") as service:
+        Browser(service.url).ask("POST", "/simulator/start")
+        wait_until(lambda: station.lots.current() and station.progress.counts().total > 10)
+        for _ in range(2):
+            alone.append(pace(station))
+            with crowding(service.url, station):
+                crowded.append(pace(station))
+            print(f"an hour: {alone[-1]:.0f} alone, {crowded[-1]:.0f} crowded;", end=" ")
+            print(f"load {os.getloadavg()[0]:.1f}", flush=True)
+        status = Path(f"/proc/{service.process.pid}/status").read_text()
+    loss = 100 * (1 - statistics.mean(crowded) / statistics.mean(alone))
+    show(f"{PANELS} panels and training cost", loss, "%", 2, "against the same run without")
+    show(
+        "peak memory of the service", int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1e3, "MB", 120
+    )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("pages", "sorting"):
+        with tempfile.TemporaryDirectory() as name:
+            {"pages": pages, "sorting": sorting}[part](Path(name))
