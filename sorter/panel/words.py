@@ -84,6 +84,8 @@ FAULTS = {
         "command_bit_flipped": N_("Command damaged"),
         "reply_byte_dropped": N_("Reply loses a byte"),
         "reply_bit_flipped": N_("Reply damaged"),
+        "late_reply": N_("Late reply"),
+        "lost_reply": N_("Lost reply"),
     },
 }
 
