@@ -63,7 +63,7 @@ def race(name, features, labels, sample, target):
     started = time.process_time()
     selector = Recorded(5, random_state=0).fit(features, labels)
     ours = time.process_time() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     theirs, gap = baseline(features, labels, selector.rounds_, sample)
     print(
         f"{features.shape[1]:,} {name}: {ours:.1f} s, LinearSVC {theirs:.0f} s, "

@@ -24,8 +24,8 @@ class Standardiser:
         spread = features.std(axis=0)
         self.scale = np.where(spread > 1e-12 * abs(self.mean), spread, np.inf)
 
-    def __call__(self, features: Floats) -> Floats:
-        standard: Floats = features - self.mean
+    def __call__(self, features: Floats, precision: type = np.float64) -> Floats:
+        standard: Floats = np.subtract(features, self.mean, out=np.empty(features.shape, precision))
         standard /= self.scale
         return standard
 

@@ -19,6 +19,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Chooses exactly `n_features` columns for two classes. It standardises them itself."""
 
     n_features: int
+    _precision: type = np.float64
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
@@ -32,7 +33,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.support_ = np.full(features.shape[1], self.n_features >= features.shape[1])
         if not self.support_.all():
             seed = check_random_state(getattr(self, "random_state", 0)).randint(2**31)
-            standard = Standardiser(features)(features)
+            standard = Standardiser(features)(features, self._precision)
             self.support_[self._select(standard, 2.0 * codes - 1, np.random.default_rng(seed))] = (
                 True
             )

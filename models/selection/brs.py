@@ -44,6 +44,8 @@ class BRSSVM(Selector):
     cut draws subsets of exactly that size by the final weights, and keeps the most accurate.
     """
 
+    _precision = np.float32  # all that its solver uses, in half the memory
+
     def __init__(
         self,
         n_features: int = 5,

@@ -12,6 +12,7 @@ Singles = NDArray[np.float32]
 LEADING = 16
 """Directions in which each SVM gets its exact Hessian."""
 _BLOCK = 64
+_ROUNDING = 3e-6  # of long sums in single precision
 
 
 class Factors(NamedTuple):
@@ -22,7 +23,7 @@ class Factors(NamedTuple):
 
 
 def compress(features: Floats) -> Factors | None:
-    """Exact factors, if they are much smaller than the matrix.
+    """Factors, exact but for rounding, if they are much smaller than the matrix.
 
     Band areas are sums of a few hundred wavelengths, so thousands of them span no more than that.
     """
@@ -30,15 +31,15 @@ def compress(features: Floats) -> Factors | None:
     if min(rows, columns) < 1000:
         return None
     rng = np.random.default_rng(0)
-    basis, root = np.empty((rows, 0)), np.empty((0, columns))
-    energy = np.einsum("ij,ij", features, features)
+    basis, root = np.empty((rows, 0), features.dtype), np.empty((0, columns), features.dtype)
     while len(root) < min(rows, columns) / 2:
-        probe = rng.standard_normal((columns, _BLOCK))
-        block = np.linalg.qr(features @ probe - basis @ (root @ probe)).Q
+        sample = features @ rng.standard_normal((columns, _BLOCK)).astype(features.dtype)
+        missed = sample - basis @ (basis.T @ sample)
+        if np.linalg.norm(missed) <= _ROUNDING * np.linalg.norm(sample):
+            return Factors(basis, root)
+        block = np.linalg.qr(missed).Q
         block = np.linalg.qr(block - basis @ (basis.T @ block)).Q
         basis, root = np.hstack([basis, block]), np.vstack([root, block.T @ features])
-        if np.einsum("ij,ij", root, root) >= (1 - 1e-12) * energy:
-            return Factors(basis, root)
     return None
 
 

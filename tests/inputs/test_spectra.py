@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -90,6 +93,15 @@ def test_units_become_transmittance(read, units, rows):
 def test_impossible_units_are_refused(read):
     with pytest.raises(InputError, match="cannot be transmittance"):
         read("label,900,901\nF,30,40\n", units="transmittance")
+
+
+def test_a_journal_is_known_by_its_folder_or_its_content(tmp_path):
+    sample = Path(__file__).parents[1] / "journal" / "samples" / "journal-v1.sqlite.gz"
+    for name in ("journal.sqlite", "backup"):
+        (tmp_path / name).write_bytes(gzip.decompress(sample.read_bytes()))
+    for path in (tmp_path, tmp_path / "backup"):
+        spectra = read_spectra(path)
+        assert (spectra.labels.tolist(), spectra.acquisition.scans) == (["female", "male"], 4)
 
 
 def test_folders_give_labels_and_batches(tmp_path):
