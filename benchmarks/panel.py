@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,7 +22,8 @@ from tests.panel.service import running_service
 from tests.station.bench import Clock, Machine, model
 
 PANELS = 20
-SPELL_S = 50
+SPELLS, SPELL_S = 6, 20
+SCAN_S = 0.2
 PAGES = (
     "/ /live.json /metrics /lots /lots/new /lots/20 /lots/20/report /trays /audits /drift"
     " /teach /teach/1 /teach/1/labels /teach/1/train /recipes /recipes/1 /records"
@@ -125,35 +127,43 @@ def crowding(url: str, station: Station) -> Iterator[None]:
     wait_until(lambda: station.training.status().state != "running")
 
 
-def pace(station: Station) -> float:
-    """Cocoons an hour over one spell, counted in whole strokes of the four cups."""
+def spell(station: Station) -> list[tuple[float, int]]:
+    """For each cocoon, the seconds since the one before, and the scans that it needed."""
     begun = time.time()
     time.sleep(SPELL_S)
-    times = [at for (at,) in station.journal.rows("SELECT at FROM drops WHERE at > ?", begun)]
-    assert times[-1] > time.time() - 3, "the machine has stopped"
-    count = (len(times) - 1) // 4 * 4
-    return 3600 * count / (times[count] - times[0])
+    sql = "SELECT at, json_array_length(frames) FROM cocoons WHERE at > ? ORDER BY number"
+    rows = station.journal.rows(sql, begun)
+    assert rows[-1][0] > time.time() - 3, "the machine has stopped"
+    return [(at - before, scans) for (before, _), (at, scans) in pairwise(rows)]
 
 
 def sorting(folder: Path) -> None:
+    """Cocoons need one to four scans by chance, so both sides are given the same mean."""
     station = Station(folder / "state")
     teach(folder, station)
-    alone, crowded = [], []
-    with running_service(folder, "--seed", "2") as service:
+    alone, crowded, loads = [], [], []
+    no_misses = "[simulation]\npick_miss = 0"  # a single miss would move a spell by 2%
+    with running_service(folder, "--seed", "2", settings=no_misses) as service:
         Browser(service.url).ask("POST", "/simulator/start")
         wait_until(lambda: station.lots.current() and station.progress.counts().total > 10)
-        for _ in range(2):
-            alone.append(pace(station))
+        for _ in range(SPELLS):
+            alone += spell(station)
             with crowding(service.url, station):
-                crowded.append(pace(station))
-            print(f"an hour: {alone[-1]:.0f} alone, {crowded[-1]:.0f} crowded;", end=" ")
-            print(f"load {os.getloadavg()[0]:.1f}", flush=True)
+                crowded += spell(station)
+            loads.append(os.getloadavg()[0])
         status = Path(f"/proc/{service.process.pid}/status").read_text()
-    loss = 100 * (1 - statistics.mean(crowded) / statistics.mean(alone))
-    show(f"{PANELS} panels and training cost", loss, "%", 2, "against the same run without")
-    show(
-        "peak memory of the service", int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1e3, "MB", 120
-    )
+    usual, paces = statistics.mean(scans for _, scans in alone + crowded), []
+    for name, cocoons in ("alone", alone), ("crowded", crowded):
+        seconds, scans = map(statistics.mean, zip(*cocoons, strict=True))
+        paces.append(3600 / (seconds + SCAN_S * (usual - scans)))
+        print(
+            f"{name}: {len(cocoons)} cocoons, {3600 / seconds:.0f} an hour on {scans:.2f} scans;"
+            f" {paces[-1]:.0f} on {usual:.2f}"
+        )
+    load = f"load {min(loads):.1f} to {max(loads):.1f}"
+    show(f"{PANELS} panels and training cost", 100 * (1 - paces[1] / paces[0]), "%", 2, load)
+    peak_kb = int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+    show("peak memory of the service", peak_kb / 1000, "MB", 120)
 
 
 if __name__ == "__main__":

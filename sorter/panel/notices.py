@@ -40,6 +40,8 @@ def urgent(glance: Glance, _: Translate) -> Notice | None:
     if alarm and alarm.code in _OBSTACLES and glance.readable:
         if glance.obstacle:
             return _alarm(glance.obstacle, _)
+        if glance.teaching:
+            return Notice("good", _("Teaching is set up. Press Start to scan."))
         return Notice("good", _("The alarm is dealt with. Check the bins, then press Start."))
     if alarm:
         return _alarm(alarm.code, _)._replace(
