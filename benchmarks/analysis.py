@@ -116,6 +116,7 @@ def tennessee_eastman() -> None:
 def recognisers(vectors, seed):
     settings = {
         "default": {},
+        "default, no kinship": {"kinship": False},
         "as published": zero_shot.PAPER,
         "as published, no commonality": zero_shot.PAPER | {"commonality": 0.0},
     }

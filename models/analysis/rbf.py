@@ -10,8 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from models.analysis.cleaning import nonzero
 from models.analysis.layers import Array, squared_distances
-
-AXES = 64
+from models.analysis.scaling import principal_axes
 
 
 class Settings(NamedTuple):
@@ -40,7 +39,7 @@ class Inputs:
         columns = np.argsort(-np.abs(pearson(X, target)), kind="stable")[: settings.n_features]
         X = X[:, columns]
         mean, scale = X.mean(axis=0), nonzero(X.std(axis=0))
-        return cls(columns, floor[columns], mean, scale, _principal_axes((X - mean) / scale))
+        return cls(columns, floor[columns], mean, scale, principal_axes((X - mean) / scale))
 
     def __call__(self, X: Array) -> Array:
         scores: Array = (_logged(X.take(self.columns, axis=1), self.floor) - self.mean) / self.scale
@@ -97,14 +96,6 @@ def to_scale(y: Array, transform: str) -> Array:
 
 def from_scale(output: Array, transform: str) -> Array:
     return output if transform == "none" else np.exp(np.minimum(output, 200))
-
-
-def _principal_axes(scores: Array) -> Array | None:
-    """Spectra lose next to nothing on these, and fit several times faster."""
-    if scores.shape[1] <= 2 * AXES:
-        return None
-    sizes, axes = np.linalg.eigh(scores.T @ scores)
-    return axes[:, -AXES:] if sizes[-AXES:].sum() > 0.99 * sizes.sum() else None
 
 
 def _logged(X: Array, floor: Array) -> Array:

@@ -13,6 +13,7 @@ KNOTS = 200
 LEVELS = 20  # a column with no more distinct values is a score or a category
 RAMPS = 24
 RAMP_BUDGET = 720
+AXES = 64
 
 
 @dataclass(frozen=True)
@@ -107,3 +108,11 @@ class Standard:
         X -= self.mean
         X /= self.scale
         return X
+
+
+def principal_axes(scores: Array) -> Array | None:
+    """Spectra lose next to nothing on these, and fit several times faster."""
+    if scores.shape[1] <= 2 * AXES:
+        return None
+    sizes, axes = np.linalg.eigh(scores.T @ scores)
+    return axes[:, -AXES:] if sizes[-AXES:].sum() > 0.99 * sizes.sum() else None

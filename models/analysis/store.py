@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 
 from models.analysis.baselines import AttributeBayes, HorseFormula, Linear
 from models.analysis.grade import GradeClassifier
+from models.analysis.kinship import Kinship
 from models.analysis.rbf import Inputs, Network, Settings
 from models.analysis.scaling import Knots, Ramps, Standard
 from models.analysis.weight import RBFRegressor
@@ -25,7 +26,7 @@ _TYPES = {
     kind.__name__: kind
     for kind in (
         *(RBFRegressor, GradeClassifier, ZeroShotClassifier, AttributeBayes, HorseFormula, Linear),
-        *(Inputs, Network, Settings, Knots, Ramps, Standard),
+        *(Inputs, Network, Settings, Knots, Ramps, Standard, Kinship),
     )
 }
 

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 
 from models.analysis.cleaning import GapFilling, medians, nonzero, require_rows
+from models.analysis.kinship import Kinship
 from models.analysis.layers import Array, forward, seeded, with_sizes
 from models.analysis.profiles import Profiles, fit_profiles
 from models.analysis.scaling import Standard
@@ -22,6 +23,7 @@ PAPER = {
     "learn_variance": False,
     "profiles": False,
     "unseen_bias": 0.0,
+    "kinship": False,
 }
 DEFAULT_STEPS = 2000
 
@@ -33,6 +35,7 @@ class ZeroShotClassifier(ClassifierMixin, GapFilling):  # type: ignore[misc]
     The generator's loss is the VAE's + `commonality` × (distance + `auxiliary` × classification).
     With `profiles`, attributes set the decoder's centre and spread instead of being its input.
     `unseen_bias` is added to the logits of unseen classes when all classes compete.
+    With `kinship`, correlations borrowed from seen classes help to choose among the unseen.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class ZeroShotClassifier(ClassifierMixin, GapFilling):  # type: ignore[misc]
         learn_variance: bool = True,
         profiles: bool = True,
         unseen_bias: float = 3.0,
+        kinship: bool = True,
         progress: bool = False,
         random_state: Any = 0,
     ) -> None:
@@ -62,6 +66,7 @@ class ZeroShotClassifier(ClassifierMixin, GapFilling):  # type: ignore[misc]
         self.learn_variance = learn_variance
         self.profiles = profiles
         self.unseen_bias = unseen_bias
+        self.kinship = kinship
         self.progress = progress
         self.random_state = random_state
 
@@ -73,18 +78,23 @@ class ZeroShotClassifier(ClassifierMixin, GapFilling):  # type: ignore[misc]
         self.fill_ = medians(X)
         X = self._filled(X)
         self.scaler_ = Standard.fit(X, tame=self.learn_variance)
-        self._train(self.scaler_(X), np.searchsorted(self.classes_, y), attributes)
+        X, y = self.scaler_(X), np.searchsorted(self.classes_, y)
+        self.kinship_ = Kinship.fit(X, y, attributes) if self.kinship else None
+        self._train(X, y, attributes)
         return self
 
     def predict_proba(self, X: Any, unseen_only: bool = False) -> Array:
         """A column for each of `classes_`."""
         X = self._new_rows(X)
-        inputs = with_sizes(self.scaler_(X))
+        X = self.scaler_(X)
+        inputs = with_sizes(X)
         if unseen_only:
             logits = np.full((len(X), len(self.classes_)), -np.inf)
             logits[:, self.is_unseen_] = forward(self.unseen_network_, inputs)
         else:
             logits = forward(self.general_network_, inputs) + self.unseen_bias * self.is_unseen_
+        if self.kinship_:
+            logits[:, self.is_unseen_] = _reranked(logits[:, self.is_unseen_], self.kinship_(X))
         return np.asarray(softmax(logits, axis=1))
 
     def predict(self, X: Any, unseen_only: bool = False) -> Array:
@@ -141,3 +151,9 @@ class ZeroShotClassifier(ClassifierMixin, GapFilling):  # type: ignore[misc]
             "Classifier of unseen classes": losses[:, 0],
             "Classifier of all classes": losses[:, 1],
         }
+
+
+def _reranked(logits: Array, evidence: Array) -> Array:
+    """Their sum, shifted so that the best unseen class stands against seen ones as it did."""
+    both = logits + evidence
+    return np.asarray(both + (logits.max(axis=1) - both.max(axis=1))[:, None])

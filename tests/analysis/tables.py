@@ -34,8 +34,11 @@ UNSEEN = ["nyny", "ynny", "yynn"]
 
 
 def species(each=40, seed=0, signal="mean"):
-    """Each attribute shifts, or widens, two of the eight columns."""
+    """Each attribute shifts, widens or correlates two of the eight columns."""
     y = np.repeat(list(ATTRIBUTES), each)
     has = np.array([ATTRIBUTES[name] for name in y]).repeat(2, axis=1)
     X = np.random.default_rng(seed).normal(size=has.shape)
+    if signal == "correlation":
+        X[:, 1::2] = 0.95 * (2 * has[:, ::2] - 1) * X[:, ::2] + 0.3 * X[:, 1::2]
+        return X, y
     return (X + 4 * has if signal == "mean" else X * (1 + 7 * has)), y

@@ -1,9 +1,13 @@
+from copy import copy
+
 import numpy as np
 import pytest
+from scipy.stats import multivariate_t
 from sklearn.naive_bayes import GaussianNB
 
 from models.analysis import chbgm
 from models.analysis.baselines import AttributeBayes
+from models.analysis.kinship import Kinship
 from models.analysis.zero_shot import PAPER, ZeroShotClassifier
 from models.errors import InputError
 from sorter.analysis.zero_shot import zero_shot_scores
@@ -34,6 +38,34 @@ def test_classes_that_differ_only_in_spread_are_recognised():
     assert scores(fitted(*species(signal="spread")), "spread")["ZSL"] > 0.8
 
 
+def test_kinship_tells_unseen_classes_by_correlation_and_leaves_seen_ones_alone():
+    model = fitted(*species(signal="correlation"))
+    without = copy(model)
+    without.kinship_ = None
+    assert scores(model, "correlation")["ZSL"] > 0.8
+    assert scores(without, "correlation")["ZSL"] < 0.5
+    X, _ = species(signal="correlation")
+    guesses = [np.where(np.isin(g := m.predict(X), UNSEEN), "unseen", g) for m in (model, without)]
+    assert np.array_equal(*guesses)
+
+
+def test_kinship_is_students_density(model):
+    kinship, X = model.kinship_, model.scaler_(species()[0])
+    expected = [
+        multivariate_t(centre, np.linalg.inv(matrix @ matrix.T), df=8).logpdf(X)
+        for centre, matrix in zip(kinship.centres, kinship.whitening, strict=True)
+    ]
+    assert np.ptp(kinship(X) - np.transpose(expected)) < 1e-3
+
+
+def test_kinship_takes_many_inputs_only_if_a_few_axes_hold_them():
+    rng = np.random.default_rng(0)
+    y, attributes = np.arange(300) % 3, rng.normal(size=(5, 2))
+    spectra = rng.normal(size=(300, 10)) @ rng.normal(size=(10, 200))
+    assert Kinship.fit(spectra, y, attributes)(spectra).shape == (300, 2)
+    assert Kinship.fit(rng.normal(size=(300, 200)), y, attributes) is None
+
+
 def test_rows_of_unseen_classes_never_reach_the_model(model):
     X, y = species()
     spoilt = np.where(np.isin(y, UNSEEN)[:, None], 1e6, X)
@@ -57,6 +89,7 @@ def test_the_commonality_term_draws_unseen_classes_to_seen_ones(monkeypatch):
     weak, _ = (fitted(*species(), **PAPER | {"commonality": weight}) for weight in (1e-6, 10.0))
     assert distances[1] < distances[0] / 3
     assert scores(weak)["ZSL"] > 0.9
+    assert weak.kinship_ is None
 
 
 def test_scores_weigh_classes_equally():
