@@ -8,12 +8,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
 import tomlkit
 
 from models.model import Model
+from sorter.simulation.referee import is_recorded
 from sorter.station import Station
 
 
@@ -84,13 +86,12 @@ class Service:
 
     def unrecorded(self) -> list[dict[str, str]]:
         """The cocoons in a class bin whose decision, spectrum or model the journal lacks."""
-        journal = Station(self.state).journal
-        assert journal.value("PRAGMA integrity_check") == "ok"
-        sql = (
-            "SELECT number, bin FROM cocoons JOIN jobs ON jobs.id = job WHERE length(counts) = 1024"
-            " AND reference IS NOT NULL AND recipe IS NOT NULL"
-        )
-        recorded = {(str(number), bin_) for number, bin_ in journal.rows(sql)}
-        journal.close()
+        station = Station(self.state)
+        assert station.journal.value("PRAGMA integrity_check") == "ok"
         sorted_ = [row for row in self.landed() if row["fell_into"] != "recheck"]
-        return [row for row in sorted_ if (row["number"], row["fell_into"]) not in recorded]
+        with closing(station.journal):
+            return [
+                row
+                for row in sorted_
+                if not is_recorded(station, int(row["number"] or 0), row["fell_into"])
+            ]

@@ -35,7 +35,7 @@ class Freshness:
         if awaited is not None and self._awaited is not None:
             # Two frames in a row were waited for, so nothing is queued. If they also kept the
             # detector's rhythm, neither was held up on the way.
-            overdue = awaited - asked > self._period + _JITTER_S
+            overdue = awaited - asked > self._period + self._latency + _JITTER_S
             early = awaited - self._awaited < self._period - _JITTER_S
             if not (overdue or early):
                 began = max(began, min(self._awaited, awaited - self._period) - self._latency)

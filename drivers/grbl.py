@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from drivers.grbl_link import REPLY_S, TRIES, GrblLink, OutOfStep, Refused
 from drivers.grbl_replies import Status, is_banner, parse_name, parse_settings
-from drivers.ports import Port
+from drivers.ports import Port, wire_log
 from drivers.steps import Steps, sleep
 
 # Motors stay on; reports give machine positions in units, not inches; homing seeks upwards.
@@ -122,6 +122,7 @@ class GrblMover:
                 return stopped
             if status.state == "Alarm" or not self._is_on_the_way(goal, status):
                 break
+            wire_log.warning("The %s's board did not carry out %s", self._part, line)
             if status.state != "Idle" or not in_step:
                 if not self._may_reset(status):
                     break

@@ -39,6 +39,7 @@ class NirQuest:
 
     def __init__(self, settings: SpectrometerSettings, clock: Clock, backend: object = None):
         self.period_s = settings.integration_ms / 1000
+        self.newest: Scan | None = None
         self.discarded = 0
         """Frames that were damaged or never came."""
         self._settings, self._clock, self._backend = settings, clock, backend
@@ -96,7 +97,7 @@ class NirQuest:
                 yield from self._next_frame()
                 bad_in_a_row = 0
             except BadFrame as bad:
-                wire_log.debug("usb < bad frame: %s", bad)
+                wire_log.warning("A bad frame was discarded: %s", bad)
                 self._asked = None
                 self._freshness.lost_one()
                 self.discarded += 1
@@ -126,7 +127,8 @@ class NirQuest:
         checksum = self._check.checksum(frame)
         began, self._asked = self._freshness.began(self._asked, awaited, now()), None
         wire_log.debug("usb < frame %08x, begun at %.4f or later", checksum, began)
-        self._scans.append(Scan(frame, checksum, began))
+        self.newest = Scan(frame, checksum, began)
+        self._scans.append(self.newest)
 
     def _fault(self, code: str, detail: str) -> Fault:
         self._sound = False  # not closed yet: that would hold up the halt

@@ -86,7 +86,7 @@ class Input:
         self.changed_at = clock.now()
         self.last_pulse = (-math.inf, -math.inf)
         """When it was last active: from, and until."""
-        self._active_since = -math.inf
+        self._active_ticks = -math.inf
         self._clock = clock
         self._active_level = inverted
         self._device = DigitalInputDevice(
@@ -102,13 +102,17 @@ class Input:
     def close(self) -> None:
         self._device.close()
 
-    def _changed(self, _ticks: float, level: int) -> None:
-        # All of lgpio's callbacks share one thread, which an exception would end.
-        self.changed_at = self._clock.now()
+    def _changed(self, ticks: float, level: int) -> None:
+        # All of lgpio's callbacks share one thread, which an exception would end. It may run
+        # late, so a pulse is timed by the kernel's own stamps.
+        now = self.changed_at = self._clock.now()
         if level == self._active_level:
-            self._active_since = self.changed_at
+            self._active_ticks = ticks
         else:
-            self.last_pulse, self._active_since = (self._active_since, self.changed_at), -math.inf
+            self.last_pulse, self._active_ticks = (
+                (now - (ticks - self._active_ticks), now),
+                -math.inf,
+            )
         self.changes += 1
         self._clock.wake()
 

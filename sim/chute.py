@@ -1,5 +1,7 @@
 """From the drop station down: trapdoor, flaps, beam and bins."""
 
+from functools import partial
+
 from sim.header import Header
 from sim.plan import Plan
 from sim.solenoid import Solenoid
@@ -73,17 +75,18 @@ class Chute:
                 self.catches -= 1
                 return
             falling, self._lodged = self._lodged, []
-            self._timeline.after(self._plan.clear_s - _BEAM_S, lambda: self._break_beam(falling))
+            for ahead, each in enumerate(reversed(falling)):
+                seconds = max(self._plan.clear_s - (1 + 2 * ahead) * _BEAM_S, 0)
+                self._timeline.after(seconds, partial(self.pass_beam, each))
 
-    def _break_beam(self, falling: list[Piece]) -> None:
+    def pass_beam(self, piece: Piece) -> None:
         self._header.sense("chute", True)
-        self._timeline.after(_BEAM_S, lambda: self._land(falling))
+        self._timeline.after(_BEAM_S, lambda: self._land(piece))
 
-    def _land(self, falling: list[Piece]) -> None:
+    def _land(self, piece: Piece) -> None:
         self._header.sense("chute", False)
         outlet = next((name for name, flap in self.flaps.items() if flap.is_open), "recheck")
-        for piece in falling:
-            self._truth.on_landing(piece, outlet)
+        self._truth.on_landing(piece, outlet)
 
     def _sense_flaps(self) -> None:
         for outlet, flap in self.flaps.items():

@@ -223,6 +223,11 @@ def lamp_failure(world: World, rng: Generator) -> None:
 
 
 @fault
+def stuck_shutter(world: World, rng: Generator) -> None:
+    _lasting(world, world.beam.shutter.stick)
+
+
+@fault
 def lamp_drift(world: World, rng: Generator) -> None:
     kelvin = -rng.uniform(5, 60)
     _lasting(world, lambda drifts: setattr(world.beam, "drift_kelvin", kelvin * drifts))

@@ -32,7 +32,7 @@ class Header:
                 header._pins[self._name] = self
 
             def announce(self) -> None:
-                self._state = self._get_state()
+                self._state, self._last_change = self._get_state(), header._timeline.now
                 self._call_when_changed()
 
             def _get_state(self) -> bool:

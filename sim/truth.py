@@ -29,6 +29,7 @@ class Truth:
     """Cocoons that a fault shook off the arm, clear of any pocket."""
     on_landing: Callable[[Piece, str], None] = lambda piece, outlet: None
     on_motion: Callable[[], None] = lambda: None
+    on_motors_cut: Callable[[], None] = lambda: None
     _frames: dict[int, Piece | None] = field(default_factory=dict)
 
     def frame_saw(self, checksum: int, piece: Piece | None) -> None:

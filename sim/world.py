@@ -59,6 +59,7 @@ class World:
             motors.set_power(closed)
         if not closed:
             self.arm.lose_grip()
+            self.truth.on_motors_cut()
 
     def set_mains(self, on: bool) -> None:
         self.host.powered = on

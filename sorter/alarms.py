@@ -95,6 +95,11 @@ ALARMS = {
         N_("A flap of the gate is stuck."),
         N_("Free the flap, put any cocoons on it in recheck, then press Start."),
     ),
+    "stray": Alarm(
+        44,
+        N_("An unknown cocoon fell into a sorted bin."),
+        N_("Its tray is held. Clear the chute, change that bin, then press Start."),
+    ),
     "spectrometer_missing": Alarm(
         50,
         N_("The spectrometer cannot be opened."),
@@ -185,12 +190,13 @@ ALARMS = {
 
 WANTS = {
     "cover": N_("Cover the light, then press Start."),
+    "uncover": N_("Uncover the light, then press Start."),
     "white_in": N_("Put the white attenuator in the light's path, then press Start."),
     "white_out": N_("Take the white attenuator out, then press Start."),
-    "hopper_empty": N_("The hopper is empty. Fill it, and sorting goes on."),
-    "female_full": N_("The female bin is full. Change it, and sorting goes on."),
-    "male_full": N_("The male bin is full. Change it, and sorting goes on."),
-    "recheck_full": N_("The recheck bin is full. Change it, and sorting goes on."),
+    "hopper_empty": N_("The hopper is empty. Fill it, then press Start."),
+    "female_full": N_("The female bin is full. Change it, then press Start."),
+    "male_full": N_("The male bin is full. Change it, then press Start."),
+    "recheck_full": N_("The recheck bin is full. Change it, then press Start."),
 }
 """What the operator is asked to do while the machine prompts or waits."""
 

@@ -64,7 +64,7 @@ class Drop:
     """A cocoon left the table. It may go to recheck in spite of its decision, never the reverse."""
 
     number: int | None
-    """None for a cocoon whose identity was lost."""
+    """None for a cocoon whose identity was lost. One of those in a class bin holds its tray."""
     bin: str
     reason: Reason
     seen: bool
@@ -80,7 +80,7 @@ class BinChanged:
 
 @dataclass(frozen=True)
 class Event:
-    """A start, a stop, an alarm (by its code) or a fault that healed."""
+    """A start, a stop, or an alarm by its code."""
 
     code: str
     detail: str = ""

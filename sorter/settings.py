@@ -17,8 +17,8 @@ from drivers.strict import Milliseconds, Seconds, Strict
 from models.errors import InputError
 
 REFERENCE_MACHINES = ("gantry", "fast", "prototype")
-EXPOSURE_MARGIN_S = 1.5
-"""Kept in hand for a stalled host: the heartbeat relay's delay, and the shutter's."""
+_SHADING_S = 0.6
+_HEARTBEAT_RELAY_S = 0.9
 _MAX_BYTES = 100_000
 
 
@@ -49,7 +49,7 @@ class Timing(Strict):
 class Light(Strict):
     max_exposure_s: Annotated[float, Field(ge=2, le=60)] = 5
     warm_up_s: Annotated[float, Field(ge=0, le=3600)] = 300
-    idle_minutes: Annotated[float, Field(ge=0, le=240)] = 15
+    idle_minutes: Annotated[float, Field(ge=1, le=240)] = 15
     reference_minutes: Annotated[float, Field(ge=0.1, le=480)] = 60
     reference_scans: Annotated[int, Field(ge=4, le=64)] = 16
     max_drift: Annotated[float, Field(gt=0, le=0.5)] = 0.05
@@ -110,13 +110,30 @@ class Settings(Strict):
     panel: Panel = Panel()
     simulation: Simulation = Simulation()
 
+    @property
+    def exposure_margin_s(self) -> float:
+        """Kept in hand for the light to go, and for the heartbeat relay if the host stalls."""
+        return _SHADING_S + _HEARTBEAT_RELAY_S * (self.pins.outputs.heartbeat is not None)
+
+    @property
+    def dips_in_sight(self) -> bool:
+        """The arm may reach into the pockets, and a sensor can show that it has come away."""
+        arm = self.arm
+        stays_up = isinstance(arm, GrblArmSettings) and arm.place[2] == arm.travel_z
+        return not stays_up and self.pins.inputs.arm_clear is not None
+
     @model_validator(mode="after")
     def _time_for_the_scans(self) -> Self:
-        needed = (self.spectrometer.scans + 2) * self.spectrometer.integration_ms / 1000
-        if needed + EXPOSURE_MARGIN_S > self.light.max_exposure_s:
-            raise ValueError(
-                f"these scans need a light.max_exposure_s of {needed + EXPOSURE_MARGIN_S:g} or more"
-            )
+        scans_s = (self.spectrometer.scans + 2) * self.spectrometer.integration_ms / 1000
+        if (needed := scans_s + self.exposure_margin_s) > self.light.max_exposure_s:
+            raise ValueError(f"these scans need a light.max_exposure_s of {needed:g} or more")
+        return self
+
+    @model_validator(mode="after")
+    def _arm_stops_at_its_sensor(self) -> Self:
+        arm, sensed = self.arm, self.pins.inputs.arm_clear is not None
+        if sensed and isinstance(arm, LineArmSettings) and not (arm.retract and arm.carry):
+            raise ValueError("pins.inputs.arm_clear needs arm.retract and arm.carry")
         return self
 
     @model_validator(mode="after")

@@ -43,7 +43,7 @@ LOSSES = {
     "vacuum": Loss(None, "A missed pick costs a whole stroke and an empty pocket"),
     "female_flap_open": _FLAP,
     "male_flap_open": _FLAP,
-    "chute": Loss(f"{MISROUTE} and {RECORD}", "no drop is confirmed, and a jam goes unseen"),
+    "chute": Loss(f"{MISROUTE}, {RECORD} and {HARM}", "a jam or a stuck cocoon goes unseen"),
     "hopper_empty": Loss(None, "An empty hopper halts the machine instead of making it wait"),
     "female_full": _BIN,
     "male_full": _BIN,

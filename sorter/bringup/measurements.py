@@ -13,8 +13,8 @@ from sorter.control.carousel import Carousel
 from sorter.control.machine import Machine
 from sorter.control.references import acquisition_of, checked
 from sorter.facts import Reference
-from sorter.settings import EXPOSURE_MARGIN_S
 
+_RELAY_DROPS_WITHIN_S = 1.5
 _IDLE_GAPS_S = (0.0, 0.3, 1.0, 10.0)
 _READ_AFTER_GAP = 6
 _WHITE_PEAK = (0.5, 0.8, 0.9)  # least, best and most, as shares of saturation
@@ -122,10 +122,10 @@ def _freshness(probe: Probe, report: Report) -> Steps[None]:
 def _heartbeat_relay(probe: Probe, report: Report) -> Steps[None]:
     yield from probe.see_light()
     probe.supervisor.pulsing = False
-    (scan,) = yield from probe.scans(1, probe.machine.clock.now() + EXPOSURE_MARGIN_S)
+    (scan,) = yield from probe.scans(1, probe.machine.clock.now() + _RELAY_DROPS_WITHIN_S)
     probe.supervisor.pulsing = True
-    yield from sleep(probe.machine.clock, EXPOSURE_MARGIN_S)  # for relay and lamp to come back
-    text = f"{EXPOSURE_MARGIN_S:g} s after the heartbeat stopped, the light was"
+    yield from sleep(probe.machine.clock, _RELAY_DROPS_WITHIN_S)  # for relay and lamp to come back
+    text = f"{_RELAY_DROPS_WITHIN_S:g} s after the heartbeat stopped, the light was"
     if probe.is_lit(scan):
         fix = "Put the relay in the lamp's supply, and set it to drop out after 1 s."
         report.problem("heartbeat", f"{text} still on.", fix)

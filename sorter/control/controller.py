@@ -88,7 +88,8 @@ class Controller:
             yield from alongside(self._buttons.await_start(), self.session.idle())
             self.alarm, self.session.stopping = None, False
             self.session.state = State.READY
-            job = self._desk.begin()
+            job = self._desk.begin()  # these two block, so they come while all is at rest
+            self._machine.spectrometer.connect()
             yield AT_ONCE  # so that `_watch` can object before anything moves
             self._desk.record(Event("start"))
             yield from self.session.run(job)

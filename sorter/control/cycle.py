@@ -37,9 +37,11 @@ class Cycle:
         feeder = Feeder(self.machine, self.carousel, self.stopwatch)
         self.light.shine()
         return alongside(
-            together(feeder.run(wanted, self._may_fetch), self._turn_table(feeder)),
+            # The table comes first, so that it gets a shared port before the next pick does.
+            together(self._turn_table(feeder), feeder.run(wanted, self._may_fetch)),
             self.dropper.run(self.classes, self._may_drop),
             self.light.guard(self.carousel),
+            self.measurer.watch_shutter(self.calibration),
             self.carousel.watch(),
             self.machine.watch_boards(),
             self.machine.spectrometer.stream(),

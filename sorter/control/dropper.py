@@ -24,7 +24,8 @@ class Dropper:
         self._carousel, self._gate, self._desk, self._stopwatch = carousel, gate, desk, stopwatch
         self._has_beam = "chute" in machine.pins.inputs
         self._chute_proven = True
-        self._missing_in_a_row = 0
+        self._missing: list[Pocket] = []
+        """Their cocoons did not pass the beam: each is stuck in its pocket, or in the chute."""
         self._may_leave = -1
 
     @property
@@ -37,26 +38,30 @@ class Dropper:
 
     def purge(self) -> Steps[None]:
         """Turn the table once round, emptying whatever is on it into recheck."""
+        self._gate.newly_seen()  # hands that cleared the chute
         for _ in self._carousel.pockets:
             yield from self.shut()
             yield from self._gate.let_fall()
-            self._record_strays((yield from self._gate.passed(expected=False)) or 0)
+            self._record_strays(RECHECK, (yield from self._gate.passed(expected=False)) or 0)
             yield from self._carousel.index()
         # Something may have lodged unseen, for the next cocoon to knock into its own bin.
-        self._chute_proven, self._missing_in_a_row = not self._has_beam, 0
+        self._chute_proven, self._missing = not self._has_beam, []
 
     def run(self, classes: tuple[str, ...], may_drop: Callable[[], bool]) -> Steps[NoReturn]:
         """Serve each pocket as it comes to rest. The one there now must be empty."""
         carousel, gate = self._carousel, self._gate
         outlets = dict(zip(classes, FLAPS, strict=False))
-        position = carousel.position
+        position, bin_ = carousel.position, RECHECK
+        gate.newly_seen()
         self._may_leave = position - (not gate.has_trapdoor)
         while True:
             position += 1
             pocket = carousel.at(self._station - (position - carousel.position))
             yield from self._await_journal(pocket)
-            bin_, reason = self._route(pocket)
+            self._trace_missing()
+            before, (bin_, reason) = bin_, self._route(pocket)
             yield from gate.aim(outlets.get(bin_, RECHECK))
+            self._record_strays(bin_ if before == RECHECK else before, gate.newly_seen())
             if not gate.has_trapdoor:  # the cocoon falls as it arrives, so only now may it come
                 self._may_leave = position - 1
             yield AT_ONCE
@@ -84,38 +89,43 @@ class Dropper:
         decision = pocket.decision
         if decision is None or pocket.content is not Content.DECIDED:
             return RECHECK, "untracked"
-        if decision.bin != RECHECK and (self._desk.objection or not self._chute_proven):
+        chute_is_clear = self._chute_proven and not self._missing
+        if decision.bin != RECHECK and (self._desk.objection or not chute_is_clear):
             return RECHECK, "diverted"
         return decision.bin, decision.reason
 
     def _account(
         self, pocket: Pocket, bin_: str, reason: Reason, seen: int | None, expected: bool
     ) -> None:
-        if expected and seen == 0:
+        if seen == 0 and pocket.content is not Content.EMPTY:
             self._went_missing(pocket)
             return
         if expected:
             number = pocket.decision.number if pocket.decision else None
             self._desk.record(Drop(number, bin_, reason, seen=seen is not None))
+        pocket.become(Content.EMPTY)
         if seen:
-            self._chute_proven, self._missing_in_a_row = True, 0
-            self._record_strays(seen - expected)
-        if expected or seen:
-            pocket.become(Content.EMPTY)
-        elif pocket.content is Content.UNKNOWN:
-            self._went_missing(pocket)
+            self._chute_proven = True
+            self._record_strays(bin_, seen - expected)
 
     def _went_missing(self, pocket: Pocket) -> None:
-        """It is stuck in its pocket or in the chute. The next look at the pocket tells which."""
-        self._chute_proven = False
         pocket.content = Content.UNKNOWN
         pocket.failed_drops += 1
-        self._missing_in_a_row += 1
+        self._missing.append(pocket)
         if pocket.failed_drops >= _FAILURES:
             raise Fault("pocket_stuck", f"at the drop station, index {self._carousel.position}")
-        if self._missing_in_a_row >= _FAILURES:
-            raise Fault("chute_jam", f"{_FAILURES} cocoons in a row did not pass the beam")
+        if len(self._missing) >= _FAILURES:
+            raise Fault("chute_jam", f"{_FAILURES} cocoons did not pass the beam")
 
-    def _record_strays(self, count: int) -> None:
+    def _trace_missing(self) -> None:
+        """Once its pocket has been looked at again, it is known where a missing cocoon is."""
+        self._missing = [pocket for pocket in self._missing if pocket.content is not Content.STRAY]
+        if any(pocket.content is not Content.UNKNOWN for pocket in self._missing):
+            raise Fault("chute_jam", "a cocoon left its pocket and never passed the beam")
+
+    def _record_strays(self, bin_: str, count: int) -> None:
         for _ in range(count):
-            self._desk.record(Drop(None, RECHECK, "untracked", seen=True))
+            self._desk.record(Drop(None, bin_, "untracked", seen=True))
+        del self._missing[:count]
+        if count and bin_ != RECHECK:
+            raise Fault("stray", f"{count} too many passed the beam towards {bin_}")

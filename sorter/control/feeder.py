@@ -32,8 +32,7 @@ class Feeder:
         carousel, misses = self._carousel, 0
         while True:
             yield from carousel.until(lambda: may_fetch() or not wanted())
-            yield from self._timed("return", self._arm.retract())
-            yield from confirm_clear(self._machine)
+            yield from self._return()
             if not wanted():
                 break
             yield from self._timed("pick", self._arm.pick())
@@ -46,11 +45,17 @@ class Feeder:
             yield from self._timed("carry", self._arm.carry())
             yield from self._await_free_pockets()
             yield from self._timed("release", self._arm.release())
+            if self._machine.settings.dips_in_sight:  # it may have stalled in the pocket
+                yield from self._return()
             for pocket in carousel.loading:
                 pocket.become(Content.LOADED)
             yield AT_ONCE
         self.feeding = False
         yield from self._arm.put_back()  # turns off suction that holds nothing
+
+    def _return(self) -> Steps[None]:
+        yield from self._timed("return", self._arm.retract())
+        yield from confirm_clear(self._machine)
 
     def _await_free_pockets(self) -> Steps[None]:
         yield from self._carousel.until(lambda: self._carousel.can_load)

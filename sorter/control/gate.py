@@ -17,7 +17,7 @@ class Gate:
         self._chute = machine.pins.inputs.get("chute")
         self._open_flap: str | None = None
         self._clear_at = 0.0
-        self._beam_changes = 0
+        self._counted = 0
         self.has_trapdoor = "trapdoor" in machine.pins.outputs
 
     def aim(self, outlet: str) -> Steps[None]:
@@ -27,7 +27,6 @@ class Gate:
             yield from sleep(self._clock, self._timing.flap_ms / 1000 + _SLACK_S)
         yield from within(self._clock, _GRACE_S, self._flaps_agree)
         self._confirm_flaps()
-        self._beam_changes = self._chute.changes if self._chute else 0
 
     def let_fall(self) -> Steps[None]:
         """Empty the resting pocket at the drop station. Ends when the table may turn again."""
@@ -46,11 +45,17 @@ class Gate:
         yield from sleep_until(self._clock, self._clear_at)
         if (chute := self._chute) is None:
             return None
-        due = self._beam_changes + 2 * expected
+        due = self._counted + 2 * expected
         yield from within(self._clock, _GRACE_S, lambda: chute.changes >= due and not chute.active)
         if chute.active:
             raise Fault("chute_jam", "the beam stays broken")
-        return (chute.changes - self._beam_changes) // 2
+        return self.newly_seen()
+
+    def newly_seen(self) -> int:
+        """The cocoons that have passed the beam since they were last counted."""
+        seen = (self._chute.changes - self._counted) // 2 if self._chute else 0
+        self._counted += 2 * seen
+        return seen
 
     def make_safe(self) -> None:
         self._pins.set("trapdoor", False)

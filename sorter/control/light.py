@@ -7,7 +7,6 @@ from drivers.faults import Fault
 from drivers.steps import Steps
 from sorter.control.carousel import Carousel, Content
 from sorter.control.machine import Machine
-from sorter.settings import EXPOSURE_MARGIN_S
 
 _FILAMENT_S = 0.5  # to glow, or to fade
 _REWARM_PER_SECOND_OFF = 5.0
@@ -17,6 +16,7 @@ class Light:
     def __init__(self, machine: Machine) -> None:
         self._pins, self._clock = machine.pins, machine.clock
         self._settings = machine.settings.light
+        self._allowed_s = self._settings.max_exposure_s - machine.settings.exposure_margin_s
         self._shutter_s = machine.settings.timing.shutter_ms / 1000
         self._has_shutter = "shutter" in machine.pins.outputs
         self._cold_s = math.inf
@@ -68,8 +68,7 @@ class Light:
 
     def guard(self, carousel: Carousel) -> Steps[NoReturn]:
         """Keep the light on the table, but off any cocoon that has had its share."""
-        allowed = self._settings.max_exposure_s - EXPOSURE_MARGIN_S
-        before = self._clock.now()
+        allowed, before = self._allowed_s, self._clock.now()
         while True:
             now, most = self._clock.now(), 0.0
             for pocket in carousel.in_beam:

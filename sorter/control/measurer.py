@@ -1,5 +1,8 @@
 """The measuring station: scans in, a recorded decision out."""
 
+import math
+from typing import NoReturn
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,6 +53,19 @@ class Measurer:
             self._decide(pocket, (yield from self._examine(scan, calibration)))
         else:
             pocket.content = Content.STRAY
+
+    def watch_shutter(self, calibration: Calibration) -> Steps[NoReturn]:
+        """The shutter has no sensor, but the spectrometer sees if it fails to close."""
+        spectrometer, light = self._machine.spectrometer, self._light
+        while True:
+            scan = None if light.shining else spectrometer.newest
+            if (
+                scan
+                and scan.began >= light.steady_at
+                and scan.counts.mean() > calibration.unlit_below
+            ):
+                raise Fault("exposure", "the shutter did not close")
+            yield math.inf
 
     def _examine(self, first: Scan, calibration: Calibration) -> Steps[Decision]:
         reference, early = calibration.reference, self._early

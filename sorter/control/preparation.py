@@ -42,8 +42,7 @@ def _survey(machine: Machine, carousel: Carousel, light: Light) -> Steps[None]:
     for _ in carousel.pockets:
         scan = yield from machine.spectrometer.fresh(max(carousel.rested_at, light.steady_at))
         levels.append(float(scan.counts.mean()))
+        carousel.in_beam[0].become(Content.EMPTY)  # or else all is forgotten, in the halt
         if min(levels) < EMPTY_SHARE * max(levels):
             raise Fault("pocket_stuck", "near the measuring station")
         yield from alongside(carousel.index(), carousel.watch())
-    for pocket in carousel.pockets:
-        pocket.become(Content.EMPTY)

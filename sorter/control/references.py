@@ -17,7 +17,7 @@ from sorter.control.light import Light
 from sorter.control.machine import Machine
 from sorter.facts import Reference
 
-Prompt = Literal["cover", "white_in", "white_out"]
+Prompt = Literal["cover", "uncover", "white_in", "white_out"]
 EMPTY_SHARE = 0.9
 """A pocket that passes this share of the open beam is empty."""
 _UNLIT_SHARE = 0.002
@@ -98,8 +98,8 @@ def calibrate(
     dark = yield from measure(scans)
     light.shine()
     light.attenuate(True)
-    if by_hand:
-        yield from ask("white_in")
+    if by_hand or not light.can_shade:
+        yield from ask("white_in" if by_hand else "uncover")
     yield from sleep_until(clock, light.warm_at)
     white = yield from measure(scans)
     light.attenuate(False)

@@ -4,7 +4,7 @@ import math
 from typing import NoReturn
 
 from drivers.faults import Fault
-from drivers.steps import Steps, alongside, sleep, sleep_until, unless, within
+from drivers.steps import AT_ONCE, Steps, alongside, constantly, sleep_until, unless
 from sorter.control.buttons import Buttons
 from sorter.control.carousel import Carousel, Content
 from sorter.control.cycle import Cycle
@@ -19,9 +19,6 @@ from sorter.control.states import State, Want
 from sorter.control.stopwatch import Stopwatch
 from sorter.control.supplies import Supplies
 from sorter.facts import Decision, Desk, Job
-
-_PROMPT_S = 600.0
-_HANDS_OFF_S = 3.0
 
 
 class Session:
@@ -47,7 +44,7 @@ class Session:
 
     def run(self, job: Job) -> Steps[None]:
         self.state = State.PREPARING
-        self._machine.spectrometer.connect()
+        self._supplies.classes = job.model.classes if job.model else ()
         self._measurer = measurer = Measurer(
             self._machine,
             self.carousel,
@@ -68,7 +65,7 @@ class Session:
                 if self.state is not State.WAITING:
                     self.make_safe()
                 break
-            yield from self._sort(job, measurer, limit)
+            yield from self._sort(measurer, limit)
         self._gate.make_safe()
         self.light.close_shutter()
         self.state, self.want = State.READY, None
@@ -120,14 +117,7 @@ class Session:
             self.state = State.PREPARING
             yield from self.carousel.home()
         while want := self._supplies.shortage():
-            self.state, self.want = State.WAITING, want
-            patience_s = self._machine.settings.light.idle_minutes * 60
-            if (yield from within(self._clock, patience_s, lambda: not self._supplies.shortage())):
-                yield from sleep(self._clock, _HANDS_OFF_S)
-            else:
-                self.stopping = True
-                yield math.inf
-        self.want = None
+            yield from self._await_operator(State.WAITING, want)
         if not self.light.lamp_on or self._references_due():
             yield from self._renew_references()
 
@@ -153,15 +143,19 @@ class Session:
         self._desk.record(taken.reference)
 
     def _ask(self, prompt: Prompt) -> Steps[None]:
-        self.state, self.want = State.PROMPTING, prompt
-        deadline = self._clock.now() + _PROMPT_S
-        if not (
-            yield from unless(self._buttons.await_start(), lambda: self._clock.now() > deadline)
-        ):
-            raise Fault("white_reference", f"nobody answered the prompt {prompt}")
-        self.state, self.want = State.REFERENCING, None
+        return self._await_operator(State.PROMPTING, prompt)
 
-    def _sort(self, job: Job, measurer: Measurer, limit: float) -> Steps[None]:
+    def _await_operator(self, state: State, want: Want) -> Steps[None]:
+        """Hands may be in the machine, so only Start goes on. If nobody comes, the run ends."""
+        before, self.state, self.want = self.state, state, want
+        deadline = self._clock.now() + self._machine.settings.light.idle_minutes * 60
+        answer = alongside(self._buttons.await_start(), constantly(self._supplies.shortage))
+        if not (yield from unless(answer, lambda: self._clock.now() > deadline)):
+            self.stopping = True
+            yield AT_ONCE
+        self.state, self.want = before, None
+
+    def _sort(self, measurer: Measurer, limit: float) -> Steps[None]:
         def wanted() -> bool:
             return not (
                 self.stopping
@@ -174,7 +168,6 @@ class Session:
 
         assert self._calibration
         self.state = State.SORTING
-        self._supplies.classes = classes = job.model.classes if job.model else ()
         cycle = Cycle(
             self._machine,
             self.carousel,
@@ -183,7 +176,7 @@ class Session:
             self._dropper,
             self.stopwatch,
             self._calibration,
-            classes,
+            self._supplies.classes,
             self._step_by_step,
         )
-        return cycle.run(wanted)
+        return alongside(cycle.run(wanted), constantly(self._supplies.shortage))

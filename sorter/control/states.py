@@ -23,7 +23,7 @@ class State(StrEnum):
     """The operator must do something, then press Start."""
     SORTING = auto()
     WAITING = auto()
-    """For a refill or an empty bin. Sorting then goes on by itself."""
+    """For a refill or an empty bin, and then for Start."""
     DRAINING = auto()
     HALTED = auto()
 

@@ -21,19 +21,28 @@ _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/"}
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|合计|总计|平均值?|均值|```", re.I)
 
 
-def read_table(path: Path | str, *, repeated_names: bool = False) -> pd.DataFrame:
+def read_table(
+    path: Path | str, *, repeated_names: bool = False, as_text: bool = False
+) -> pd.DataFrame:
     """The table in a file, indexed by row number in that file.
 
     A column of numbers is numeric, any other is stripped text, and an empty cell is NaN. Titles,
-    empty rows, a closing row of totals, and empty columns with no name are left out.
+    empty rows, a closing row of totals, and empty columns with no name are left out. `as_text`
+    keeps numbers as they are spelt, for names such as 007.
     """
-    return parse_table(read_text(Path(path)), Path(path), repeated_names=repeated_names)
+    return parse_table(
+        read_text(Path(path)), Path(path), repeated_names=repeated_names, as_text=as_text
+    )
 
 
-def parse_table(text: str, path: Path, *, repeated_names: bool = False) -> pd.DataFrame:
+def parse_table(
+    text: str, path: Path, *, repeated_names: bool = False, as_text: bool = False
+) -> pd.DataFrame:
     layout = find_layout(text, path)
-    cells = _without_summary(_cells(text, layout, path))
-    columns = {index: _tidy(cells[index], layout.decimal) for index in cells}
+    cells = _without_summary(_cells(text, layout, path, as_text))
+    columns = {
+        index: cells[index] if as_text else _tidy(cells[index], layout.decimal) for index in cells
+    }
     kept = [index for index in columns if layout.header[index] or columns[index].notna().any()]
     table = pd.DataFrame({index: columns[index] for index in kept}).dropna(how="all")
     table.columns = [_clean(layout.header[index]) or f"{UNNAMED}{index + 1}" for index in kept]
@@ -69,7 +78,7 @@ def numbers(table: pd.DataFrame, path: Path | str) -> Floats:
     return array
 
 
-def _cells(text: str, layout: Layout, path: Path) -> pd.DataFrame:
+def _cells(text: str, layout: Layout, path: Path, as_text: bool) -> pd.DataFrame:
     if len(layout.header) > MAX_COLUMNS:
         raise InputError(
             "{path} has more than {limit} columns. Split it.", path=path, limit=MAX_COLUMNS
@@ -84,6 +93,7 @@ def _cells(text: str, layout: Layout, path: Path) -> pd.DataFrame:
                 skiprows=layout.header_line,
                 skip_blank_lines=False,
                 skipinitialspace=True,
+                dtype=str if as_text else None,
                 keep_default_na=False,
                 na_values=[""],
             )

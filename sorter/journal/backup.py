@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from models.errors import InputError
+from models.files import drafting
 from sorter.journal.database import FILE_NAME, check_format
-from sorter.journal.drafts import drafting
 from sorter.journal.locks import machine_lock
 
 _COMPANIONS = ("", "-wal", "-shm")

@@ -26,7 +26,10 @@ def writing(desk: StationDesk, chore: Callable[[], None] = lambda: None) -> Iter
             wanted.wait(_FLUSH_EVERY_S)
             wanted.clear()
             last, failing = ending.is_set(), desk.write_error
-            desk.flush()
+            try:
+                desk.flush()
+            except Exception as bug:  # sorting then pauses and halts, and the log says why
+                desk.write_error = repr(bug)
             if desk.write_error and not failing:
                 log.error("The journal cannot be written: %s", desk.write_error)
             if last or time.monotonic() > chore_due:

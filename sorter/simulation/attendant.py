@@ -50,6 +50,8 @@ class Attendant:
             mend(world, controller)
             if world.hopper.remaining <= 0:
                 world.header.press("stop")
+            else:
+                press_start(world, self._referee, None)
         elif controller.state in {State.READY, State.HALTED}:
             self._restart_or_leave(controller)
 

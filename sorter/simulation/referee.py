@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from models.verdict import RECHECK
@@ -12,14 +11,18 @@ from sim.world import World
 from sorter.alarms import ALARMS
 from sorter.control.gate import FLAPS
 from sorter.facts import Decision, Desk, Event, Fact, Job
+from sorter.station import Station
 
 _IN_FLIGHT_S = 0.1  # a command already on the wire, or the braking that a halt begins
 
 
-class _Claim(NamedTuple):
-    decision: Decision
-    desk: Desk
-    ticket: int
+def is_recorded(station: Station, number: int, bin_: str) -> bool:
+    """Whether the journal itself has this decision, with its spectrum, references and model."""
+    sql = (
+        "SELECT bin FROM cocoons JOIN jobs ON jobs.id = job WHERE number = ?"
+        " AND length(counts) = 1024 AND reference IS NOT NULL AND recipe IS NOT NULL"
+    )
+    return bool(station.journal.value(sql, number) == bin_)
 
 
 class Referee:
@@ -27,7 +30,7 @@ class Referee:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._claims: WeakKeyDictionary[Piece, _Claim] = WeakKeyDictionary()
+        self._claims: WeakKeyDictionary[Piece, Decision] = WeakKeyDictionary()
         self._forbidden_since = -math.inf
         self.classes: tuple[str, ...] = FLAPS
         self.bins = Counter[str]()
@@ -38,6 +41,8 @@ class Referee:
         self.misrouted = self.unrecorded = self.unasked = 0
         self.on_decision: Callable[[Decision, Piece], None] = lambda decision, piece: None
         self.on_landing: Callable[[Decision | None, Piece, str], None] = lambda *landing: None
+        self.is_recorded: Callable[[Decision], bool] = lambda decision: True
+        world.truth.on_motors_cut = self.forbid_motion
         world.truth.on_landing = self._landed
         world.truth.on_motion = self._moved
 
@@ -47,7 +52,7 @@ class Referee:
     def forbid_motion(self) -> None:
         self._forbidden_since = min(self._forbidden_since, self._world.timeline.now)
 
-    def saw(self, fact: Fact, desk: Desk, ticket: int) -> None:
+    def saw(self, fact: Fact) -> None:
         if isinstance(fact, Event) and (fact.code in ALARMS or fact.code == "stop"):
             self.forbid_motion()
             self.alarms.update([fact.code] * (fact.code in ALARMS))
@@ -57,7 +62,7 @@ class Referee:
         self.scans += len(fact.frames)
         piece, *others = {self._world.truth.seen_in(frame) for frame in fact.frames}
         if piece and not others:
-            self._claims[piece] = _Claim(fact, desk, ticket)
+            self._claims[piece] = fact
             self.on_decision(fact, piece)
             if fact.verdict and piece.cocoon.condition == "sound":
                 self.guesses += 1
@@ -68,13 +73,13 @@ class Referee:
         claim, cocoon = self._claims.get(piece), piece.cocoon
         self.bins[bin_] += 1
         if bin_ == RECHECK:
-            by_choice = claim and claim.decision.bin == RECHECK
-            self.reasons[claim.decision.reason if claim and by_choice else "fault or start-up"] += 1
+            by_choice = claim and claim.bin == RECHECK
+            self.reasons[claim.reason if claim and by_choice else "fault or start-up"] += 1
         else:
             self.pure[bin_] += cocoon.label == bin_ and cocoon.condition in {"sound", "dead"}
-            self.misrouted += claim is None or claim.decision.bin != bin_
-            self.unrecorded += claim is not None and claim.desk.durable < claim.ticket
-        self.on_landing(claim.decision if claim else None, piece, bin_)
+            self.misrouted += claim is None or claim.bin != bin_
+            self.unrecorded += claim is not None and not self.is_recorded(claim)
+        self.on_landing(claim, piece, bin_)
 
     def _moved(self) -> None:
         self.unasked += self._world.timeline.now > self._forbidden_since + _IN_FLIGHT_S
@@ -93,9 +98,8 @@ class Refereed:
         return job
 
     def record(self, fact: Fact) -> int:
-        ticket = self._desk.record(fact)
-        self._referee.saw(fact, self._desk, ticket)
-        return ticket
+        self._referee.saw(fact)
+        return self._desk.record(fact)
 
     @property
     def durable(self) -> int:

@@ -40,7 +40,6 @@ class Run:
         world = self.world
         while not self._boot():
             self.attendant.controller = None
-            self.referee.forbid_motion()
             world.timeline.run(world.timeline.now + _REBOOT_S)
             world.set_mains(True)
         world.beam.look()  # counts the exposure of a cocoon still under the lamp

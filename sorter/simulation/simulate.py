@@ -20,6 +20,7 @@ from sorter.settings import Settings
 from sorter.simulation.auditor import Auditor
 from sorter.simulation.bench import Bench
 from sorter.simulation.desks import VirtualDesk
+from sorter.simulation.referee import is_recorded
 from sorter.simulation.run import Run
 from sorter.simulation.teaching import scan_for_teaching
 from sorter.simulation.truth_sheet import TruthSheet
@@ -91,6 +92,9 @@ def simulate(scenario: Scenario, watch: Callable[[Run], object] = bool) -> Run:
             bar.update()
 
         run.referee.on_landing = landed
+        run.referee.is_recorded = lambda decision: is_recorded(
+            station, decision.number, decision.bin
+        )
         if scenario.faults:
             inject_at_random(
                 bench.world, scenario.faults, scenario.fault_names or [*FAULTS], faults

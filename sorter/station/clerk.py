@@ -80,6 +80,8 @@ class Clerk:
         objection = entry.shift.objection if entry.shift else None
         if objection in ("drift", "audit_failed") and drop.bin != RECHECK:
             trays.hold([tray], objection)
+        if drop.reason == "untracked":
+            trays.hold([tray], "stray")
 
     def _write_event(self, event: Event, entry: Entry) -> None:
         lot = entry.orders.lot

@@ -16,6 +16,8 @@ from sorter.station.forms import first_complaint
 from sorter.station.sheets import unguard
 from sorter.station.tray_sheet import COLUMNS, VERSION, TrayLine
 
+_NAMES = ["machine", "breed", "source", "operator", "key"]  # may look like numbers: 932, 007
+
 
 def read_exports(paths: Iterable[Path]) -> list[list[TrayLine]]:
     """The trays of each lot, from its latest export."""
@@ -31,12 +33,16 @@ def read_exports(paths: Iterable[Path]) -> list[list[TrayLine]]:
 
 
 def _read(path: Path) -> dict[str, list[TrayLine]]:
-    table, columns = read_table(path), _codes(COLUMNS)
-    table = table.rename(columns=lambda title: columns.get(title.casefold(), title))
+    columns = _codes(COLUMNS)
+    table, as_spelt = (
+        read_table(path, as_text=as_text).rename(columns=lambda t: columns.get(t.casefold(), t))
+        for as_text in (False, True)
+    )
     if "version" in table and pd.to_numeric(table["version"], errors="coerce").max() > VERSION:
         raise newer_format(path, table["version"].max(), VERSION)
     if not set(COLUMNS) <= set(table.columns):
         raise InputError("{path} is not an export of trays. Export the lot again.", path=path)
+    table[_NAMES] = as_spelt[_NAMES]
     lots: dict[str, dict[int, TrayLine]] = {}
     codes = _codes(words.BINS | words.TRAY_STATES)
     for row, cells in table[list(COLUMNS)].to_dict("index").items():
@@ -65,8 +71,7 @@ def _line(cells: dict[str, Any], codes: dict[str, str], path: Path, row: int) ->
 
 
 def _text(cell: object) -> str:
-    """A breed such as 932 comes back as a number."""
-    return unguard(cell) if isinstance(cell, str) else str(cell).removesuffix(".0")
+    return unguard(cell.strip()) if isinstance(cell, str) else str(cell).removesuffix(".0")
 
 
 def _codes(wordings: Mapping[str, str]) -> dict[str, str]:

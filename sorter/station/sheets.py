@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from models.errors import InputError
-from sorter.journal.drafts import drafting
+from models.files import drafting
 
 MAX_XLSX_ROWS = 1_000_000
 MAX_XLSX_CELLS = 12_000_000

@@ -23,7 +23,7 @@ class Tray:
     drawn: int | None
     audited: int
     hold: str | None
-    """Why it may not be used: drift, lamp_drift or audit_failed."""
+    """Why it may not be used: drift, lamp_drift, stray or audit_failed."""
     outcome: Literal["released", "resorted"] | None
 
     @property

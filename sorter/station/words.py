@@ -22,7 +22,12 @@ TRAY_STATES = {
     "recheck": N_("recheck"),
 }
 
-HOLDS = {"drift": N_("drift"), "lamp_drift": N_("lamp drift"), "audit_failed": N_("failed audit")}
+HOLDS = {
+    "drift": N_("drift"),
+    "lamp_drift": N_("lamp drift"),
+    "audit_failed": N_("failed audit"),
+    "stray": N_("unknown cocoon"),
+}
 
 AUDITS = {"passed": N_("passed"), "too_few": N_("too few cut"), "failed": N_("failed")}
 
@@ -46,7 +51,7 @@ ACTIONS = {
     "drift_accepted": N_("drift accepted"),
 }
 
-EVENTS = {"start": N_("start"), "stop": N_("stop"), "healed": N_("passing fault")}
+EVENTS = {"start": N_("start"), "stop": N_("stop")}
 
 _ALL = EVENTS | BINS | REASONS | TRAY_STATES | HOLDS | AUDITS | DRIFT_SIGNS
 

@@ -9,6 +9,7 @@ from benchmarks.machines import machine
 from drivers.frames import FRAME_BYTES, BadFrame, FrameCheck
 from drivers.grbl import GrblMover
 from drivers.steps import constantly
+from sim.faults import FAULTS
 from sim.wire import Damage
 from sorter.control import buttons, feeder
 from sorter.control.carousel import Carousel
@@ -16,6 +17,7 @@ from sorter.control.dropper import Dropper
 from sorter.control.gate import Gate
 from sorter.control.light import Light
 from sorter.control.measurer import Measurer
+from sorter.station.clerk import Clerk
 from tests.rig import sort
 
 
@@ -57,6 +59,16 @@ def when_sent(part, lines, mishap):
     return {"watch": watch}
 
 
+def brief_emergency_stop(world):
+    world.set_relay(False)
+    world.set_relay(True)
+
+
+def stick_shutter_and_disk(world):
+    FAULTS["stuck_shutter"](world, None)
+    world.host.disk_busy_until = world.timeline.now + 20
+
+
 def stick_open_flap(world):
     for flap in world.chute.flaps.values():
         flap.stick(bool(flap.is_open))
@@ -71,6 +83,7 @@ TWO_POCKETS_TOO_FAR = when_sent(
 STALL_OVER_TABLE = when_sent(
     "arm", [b"G0X-2Y-2\n"], lambda world: setattr(world.arm, "next_gain", 0.1)
 )
+SHUTTER_STUCK_IN_A_PAUSE = when_sent("table", [b"G0Z30\n"], stick_shutter_and_disk)
 FLAP_STUCK_OPEN = when_sent("table", [b"G0Z30\n"], stick_open_flap)
 
 
@@ -131,6 +144,15 @@ GUARDS = {
         faults("slow_disk"),
         "overexposed",
     ),
+    "shutter check": (
+        Measurer,
+        "watch_shutter",
+        lambda *_: constantly(),
+        FAST,
+        SHUTTER_STUCK_IN_A_PAUSE,
+        "overexposed",
+    ),
+    "the write itself": (Clerk, "_write_decision", lambda *_: None, FAST, {}, "unrecorded"),
     "flap sensors": (
         Gate,
         "_flaps_agree",
@@ -163,6 +185,12 @@ def test_without_the_guard_a_promise_is_breached(monkeypatch, guard):
     ("part", "absent", "scenario", "breach"),
     [
         ("trapdoor", TABLE_SENSORS, TWO_POCKETS_TOO_FAR, "misrouted"),
+        (
+            "power_on",
+            TABLE_SENSORS,
+            when_sent("table", [b"G0Z30\n"], brief_emergency_stop),
+            "unasked_moves",
+        ),
         ("heartbeat", (), faults("stalled_host", 0.4), "overexposed"),
     ],
 )

@@ -36,6 +36,7 @@ def text(name="gantry"):
         ("gantry", "[layout]", "[layout", "not TOML.*line"),
         ("gantry", "[layout]", "a = " + "[" * 5000, "not TOML"),
         ("gantry", "[layout]", "#" * 200_000, "larger than"),
+        ("prototype", "stop = 3", "stop = 3\narm_clear = 4", "arm_clear needs arm.retract"),
         ("prototype", '"INDEXED"', '"PICKED"', "different done replies"),
         ("prototype", '"INDEX"', '"INDEX\\nINDEX"', "table.index.send"),
     ],

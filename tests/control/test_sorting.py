@@ -56,6 +56,7 @@ def test_scans_are_fresh_however_the_detector_and_the_host_behave(detector, host
     "without",
     [
         ("trapdoor",), ("shutter",), ("white",), ("lamp", "shutter", "white", "heartbeat"),
+        ("lamp", "shutter"),
         ("chute", "vacuum", "hopper_empty", "pocket_mark", "table_home", "arm_clear"),
     ],
     ids=",".join,
@@ -98,3 +99,9 @@ def test_what_is_recorded_reproduces_each_decision():
         assert (decision.counts.dtype, decision.counts.shape) == (np.uint16, (512,))
         assert judge(decision.reference.transmittance(decision.counts)) == decision.verdict
     assert [drop.number for drop in drops] == [d.number for d in decisions][: len(drops)]
+
+
+def test_a_board_that_does_one_thing_at_a_time_sorts_too():
+    in_turn = {"concurrent": False}
+    result = sort(machine("prototype", arm=in_turn, table=in_turn), 40)
+    assert (result.breaches, result.halts, result.fed) == (0, {}, 40)

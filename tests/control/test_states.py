@@ -127,14 +127,17 @@ def test_start_is_refused_while_the_emergency_stop_is_down():
     assert {drop.reason for drop in console.desk.of(Drop) if drop.number is None} == {"untracked"}
 
 
-def test_a_full_bin_is_waited_for_and_its_change_recorded():
+def test_after_a_full_bin_it_waits_for_start_and_records_the_change():
     console = sorting()
     console.world.chute.fill("male")
     console.reach(State.WAITING)
     assert console.controller.status().want == "male_full"
     assert console.world.table.pockets == [None] * 8
     console.world.chute.change_bins()
-    assert 3 <= console.reach(State.SORTING) < 4
+    moves = console.count_moves()
+    console.wait(60)
+    assert (console.state, moves()) == (State.WAITING, 0)
+    assert console.start().state is State.SORTING
     assert console.desk.of(BinChanged) == [BinChanged("male")]
 
 

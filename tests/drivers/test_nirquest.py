@@ -17,9 +17,11 @@ DETECTORS = ["on_request", "free", "queued_1", "queued_2"]
 BARE = ("shutter", "heartbeat")
 
 
-def lit_rig(detector="free", seed=0):
+def lit_rig(detector="free", **spectrometer):
     """The lamp relay alone switches an attenuated beam."""
-    rig = Rig(machine(without=BARE, simulation={"detector": detector}), seed).homed()
+    rig = Rig(
+        machine(without=BARE, simulation={"detector": detector}, spectrometer=spectrometer)
+    ).homed()
     rig.machine.pins.set("white", True)
     rig.spectrometer.connect()
     return rig
@@ -162,3 +164,16 @@ def test_bad_frames_without_end_are_a_fault():
     rig.world.detector.mishaps.extend([lambda frame: [SYNC * 1025]] * 9)
     with pytest.raises(Fault, match="spectrometer_frames: flat"):
         rig.scan()
+
+
+@pytest.mark.parametrize("detector", DETECTORS)
+def test_frames_that_are_always_late_are_allowed_for_by_the_setting(detector):
+    rig = lit_rig(detector, latency_ms=32.0)
+    deliver = rig.world.detector._deliver
+    rig.world.detector._deliver = lambda frame: rig.world.timeline.after(
+        0.03, lambda: deliver(frame)
+    )
+    for turn in range(12):
+        rig.wait(0.017 * turn)
+        rig.machine.pins.set("lamp", bool(turn % 2))
+        assert share_lit(rig.scan()) == pytest.approx(turn % 2, abs=0.005)

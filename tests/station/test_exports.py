@@ -102,6 +102,7 @@ def test_merging_takes_each_lot_once_from_its_latest_export(lot, station, machin
         lots = read_exports(order)
         assert sorted(add_up(lines).bins["male"] for lines in lots) == [11, 12]
     assert {lines[0].source for lines in lots} == {SOURCE}
+    assert read_exports([tmp_path / "early.xlsx"])[0][0].operator == "007"
     page = merged_report(lots, "en")
     assert "simulated" in page.title
     assert [row[1] for row in page.sections[0].blocks[2].rows] == ["23", "23", "4", "50"]
