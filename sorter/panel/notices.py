@@ -16,6 +16,7 @@ _WAYS_OUT = {
     "model_mismatch": _TEACH,
     "drift": ("audits.drift", N_("What to do")),
     "audit_failed": _TRAYS,
+    "stray": _TRAYS,
     "lamp_drift": ("audits.overview", N_("Audit")),
 }
 _OBSTACLES = {"no_model", "model_simulated", "model_unchecked", "drift", "audit_failed"}

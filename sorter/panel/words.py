@@ -66,6 +66,7 @@ FAULTS = {
     N_("Spectrometer and lamp"): {
         "lamp_failure": N_("Lamp fails"),
         "lamp_drift": N_("Lamp drifts"),
+        "stuck_shutter": N_("Stuck shutter"),
         "cooler_failure": N_("Cooler fails"),
         "cooler_drift": N_("Cooler drifts"),
         "usb_unplugged": N_("Spectrometer unplugged"),
