@@ -124,9 +124,7 @@ class Model(Part):
 
     @cached_property
     def id(self) -> str:
-        """A hash of the content, in a spelling that no library upgrade can change."""
-        content = json.dumps(self.model_dump(mode="json"), sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()[:12]
+        return _digest(self.model_dump(mode="json"))
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Checked like any other model, and with an id of its own."""
@@ -154,12 +152,13 @@ class Model(Part):
                     version=envelope.version,
                     known=VERSION,
                 )
-            model = cls.model_validate({"version": envelope.version, **envelope.content})
+            stored = {"version": envelope.version, **envelope.content}
+            model = cls.model_validate(stored)
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))
             raise _damaged(name, f"{where}: {first['msg']}".lstrip(": ")) from error
-        if model.id != envelope.id:
+        if _digest(stored) != envelope.id:  # as stored, so that a new field spoils no old file
             raise _damaged(name, "its content does not match its id")
         return model
 
@@ -176,6 +175,11 @@ class _Envelope(BaseModel, extra="allow"):
     @property
     def content(self) -> dict[str, object]:
         return self.model_extra or {}
+
+
+def _digest(content: object) -> str:
+    """A hash of the content, in a spelling that no library upgrade can change."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _damaged(name: str, detail: str) -> InputError:
