@@ -4,7 +4,6 @@ pyseabreeze's own read blocks for over a second, and checks neither length nor s
 """
 
 import errno
-import gc
 import struct
 from contextlib import suppress
 from typing import Any
@@ -36,20 +35,24 @@ _OPEN_ERRORS = (
 )  # fmt: skip
 
 
+class _Handle(USBTransportHandle):  # type: ignore[misc]
+    def __del__(self) -> None:
+        """seabreeze would reset the device here, perhaps long after it was opened again."""
+
+
 class NirQuestUsb:
     """Once it is open, its calls raise `OSError` if the device has gone."""
 
     def __init__(self, backend: object, integration_ms: int, set_point_c: float | None) -> None:
         self._usb: Any = None
         self._device: Any = None
-        gc.collect()  # an old handle resets the device when it is finalised
         # Opened directly: seabreeze's own discovery sends multicast and resets every device.
         try:
             self._usb = usb.core.find(idVendor=_VENDOR, idProduct=_PRODUCT, backend=backend)
             if self._usb is None:
                 raise Fault("spectrometer_missing", "no USB device 2457:1026")
             self._drain()
-            self._device = SeaBreezeDevice(USBTransportHandle(self._usb))
+            self._device = SeaBreezeDevice(_Handle(self._usb))
             self._device.open()
             self._read_eeprom(set_point_c)
             self._set_up(integration_ms)

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -15,6 +16,12 @@ def require(present, what):
     """Skip a test that lacks something from outside the checkout, except in CI."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(autouse=True)
+def no_pause_on_opening_the_spectrometer(monkeypatch):
+    """seabreeze sleeps 0.1 s on the real clock, and the tests open it a thousand times."""
+    monkeypatch.setattr("seabreeze.pyseabreeze.protocol.time", SimpleNamespace(sleep=bool))
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
+import gc
 import socket
 import struct
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -98,6 +100,15 @@ def test_what_a_killed_process_left_in_the_endpoints_does_no_harm():
     rig.spectrometer = NirQuest(rig.settings.spectrometer, rig.clock, rig.world.usb)
     rig.spectrometer.connect()
     assert share_lit(rig.scan()) < 0.01
+
+
+def test_an_old_handle_does_not_reset_the_device_when_it_is_collected():
+    rig = lit_rig()
+    rig.spectrometer.close()
+    rig.world.usb.reset_device = Mock()
+    rig.spectrometer.connect()
+    gc.collect()
+    rig.world.usb.reset_device.assert_not_called()
 
 
 def test_after_a_replug_it_opens_again_and_cools_again():
