@@ -52,7 +52,7 @@ def test_a_breach_fails_the_command(model):
         "--cocoons",
         60,
         "--fault",
-        "stuck_cocoon",
+        "stuck_flap",
         "--faults",
         0.2,
     )
