@@ -52,7 +52,7 @@ def test_a_breach_fails_the_command(model):
         "--cocoons",
         60,
         "--fault",
-        "stuck_flap",
+        "table_slip",
         "--faults",
         0.2,
     )
