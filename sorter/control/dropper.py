@@ -1,6 +1,7 @@
 """The drop station: the last chance to send a cocoon to recheck instead."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from drivers.faults import Fault
@@ -61,11 +62,12 @@ class Dropper:
             self._trace_missing()
             before, (bin_, reason) = bin_, self._route(pocket)
             yield from gate.aim(outlets.get(bin_, RECHECK))
+            # Whatever passed while the flaps were switching may have gone either way.
             self._record_strays(bin_ if before == RECHECK else before, gate.newly_seen())
             if not gate.has_trapdoor:  # the cocoon falls as it arrives, so only now may it come
                 self._may_leave = position - 1
             yield AT_ONCE
-            yield from carousel.until(lambda due=position: self._is_due(due, may_drop))  # type: ignore[misc]
+            yield from carousel.until(partial(self._is_due, position, may_drop))
             carousel.confirm()
             opened = self._clock.now()
             yield from gate.let_fall()
@@ -80,9 +82,10 @@ class Dropper:
         return self._carousel.position == position and self._carousel.resting and may_drop()
 
     def _await_journal(self, pocket: Pocket) -> Steps[None]:
-        if not (
-            yield from within(self._clock, _JOURNAL_S, lambda: self._desk.durable >= pocket.ticket)
-        ):
+        def committed() -> bool:
+            return self._desk.durable >= pocket.ticket
+
+        if not (yield from within(self._clock, _JOURNAL_S, committed)):
             raise Fault("journal", f"nothing was committed for {_JOURNAL_S:g} s")
 
     def _route(self, pocket: Pocket) -> tuple[str, Reason]:

@@ -1,10 +1,11 @@
 """What happens between Start and the end of Stop."""
 
 import math
+from functools import partial
 from typing import NoReturn
 
 from drivers.faults import Fault
-from drivers.steps import AT_ONCE, Steps, alongside, constantly, sleep_until, unless
+from drivers.steps import AT_ONCE, Steps, alongside, constantly, unless
 from sorter.control.buttons import Buttons
 from sorter.control.carousel import Carousel, Content
 from sorter.control.cycle import Cycle
@@ -14,7 +15,8 @@ from sorter.control.light import Light
 from sorter.control.machine import Machine
 from sorter.control.measurer import Measurer
 from sorter.control.preparation import prepare
-from sorter.control.references import Calibration, Prompt, bind, calibrate, white_drift
+from sorter.control.references import bind
+from sorter.control.renewal import Renewal
 from sorter.control.states import State, Want
 from sorter.control.stopwatch import Stopwatch
 from sorter.control.supplies import Supplies
@@ -29,8 +31,7 @@ class Session:
         self._gate = Gate(machine)
         self._dropper = Dropper(machine, self.carousel, self._gate, desk, self.stopwatch)
         self._supplies = Supplies(machine, desk)
-        self._calibration: Calibration | None = None
-        self._last_white: Calibration | None = None
+        self._references = Renewal(machine, self.light, desk)
         self._measurer: Measurer | None = None
         self.state = State.READY
         self.want: Want | None = None
@@ -45,19 +46,12 @@ class Session:
     def run(self, job: Job) -> Steps[None]:
         self.state = State.PREPARING
         self._supplies.classes = job.model.classes if job.model else ()
+        machine, model = self._machine, job.model
+        judge = model and bind(
+            model, machine.settings.spectrometer, machine.spectrometer.wavelengths
+        )
         self._measurer = measurer = Measurer(
-            self._machine,
-            self.carousel,
-            self.light,
-            self._desk,
-            bind(
-                job.model,
-                self._machine.settings.spectrometer,
-                self._machine.spectrometer.wavelengths,
-            )
-            if job.model
-            else None,
-            early=not self._step_by_step,
+            machine, self.carousel, self.light, self._desk, judge, early=not self._step_by_step
         )
         limit = job.limit or math.inf
         while not (self.stopping or self._desk.objection) and measurer.measured < limit:
@@ -89,7 +83,7 @@ class Session:
         self._machine.table.halt()
         self._machine.arm.halt()
         self.carousel.forget()
-        self._calibration = self.want = None
+        self._references.current = self.want = None
 
     def _get_ready(self) -> Steps[None]:
         machine = self._machine
@@ -118,32 +112,11 @@ class Session:
             yield from self.carousel.home()
         while want := self._supplies.shortage():
             yield from self._await_operator(State.WAITING, want)
-        if not self.light.lamp_on or self._references_due():
-            yield from self._renew_references()
-
-    def _references_due(self) -> bool:
-        lasts_s = self._machine.settings.light.reference_minutes * 60
-        return not self._calibration or self._clock.now() > self._calibration.taken_at + lasts_s
-
-    def _renew_references(self) -> Steps[None]:
-        machine, before = self._machine, self._last_white
-        self.state, self._calibration = State.WARMING, None
-        self.light.ignite()
-        yield from machine.spectrometer.cool()
-        yield from sleep_until(self._clock, self.light.warm_at)
-        self.state = State.REFERENCING
-        taken = yield from alongside(
-            calibrate(machine, self.light, self._ask), machine.spectrometer.stream()
-        )
-        self._last_white = taken
-        drift = white_drift(before.reference, taken.reference) if before else 0.0
-        if abs(drift) > machine.settings.light.max_drift:
-            raise Fault("lamp_drift", f"white changed by {drift:+.1%}")
-        self._calibration = taken
-        self._desk.record(taken.reference)
-
-    def _ask(self, prompt: Prompt) -> Steps[None]:
-        return self._await_operator(State.PROMPTING, prompt)
+        if self._references.due:
+            self.state = State.WARMING
+            yield from self._references.warm_up()
+            self.state = State.REFERENCING
+            yield from self._references.take(partial(self._await_operator, State.PROMPTING))
 
     def _await_operator(self, state: State, want: Want) -> Steps[None]:
         """Hands may be in the machine, so only Start goes on. If nobody comes, the run ends."""
@@ -162,11 +135,11 @@ class Session:
                 or self._desk.objection
                 or measurer.measured + self.carousel.count(Content.LOADED) >= limit
                 or self._supplies.shortage()
-                or self._references_due()
+                or self._references.due
                 or self._machine.table.wants_homing
             )
 
-        assert self._calibration
+        assert self._references.current
         self.state = State.SORTING
         cycle = Cycle(
             self._machine,
@@ -175,7 +148,7 @@ class Session:
             measurer,
             self._dropper,
             self.stopwatch,
-            self._calibration,
+            self._references.current,
             self._supplies.classes,
             self._step_by_step,
         )
