@@ -45,14 +45,14 @@ BLANK_IS_NONE = BeforeValidator(lambda value: None if value == "" else value)
 
 
 def fill(form: type[Form], fields: Mapping[str, object]) -> Form:
+    """A field's `description` is its refusal, since pydantic's own cannot be translated."""
     try:
         return form.model_validate(fields)
     except ValidationError as error:
-        raise InputError(
-            "That is not valid ({cause}). Correct it and try again.", cause=first_complaint(error)
-        ) from error
-
-
-def first_complaint(error: ValidationError) -> str:
-    first = error.errors()[0]
-    return ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
+        first = error.errors()[0]
+        if not first["loc"]:  # the form's own validator, which raises InputError
+            raise first["ctx"]["error"] from None
+        key = str(first["loc"][0])
+        if (field := form.model_fields.get(key)) and field.description:
+            raise InputError(field.description) from error
+        raise InputError("{key} is not valid. Correct it and try again.", key=key) from error

@@ -12,7 +12,6 @@ from sorter.i18n import LANGUAGES, translator
 from sorter.inputs.tables import read_table
 from sorter.journal.database import newer_format
 from sorter.station import words
-from sorter.station.forms import first_complaint
 from sorter.station.sheets import unguard
 from sorter.station.tray_sheet import COLUMNS, VERSION, TrayLine
 
@@ -63,10 +62,7 @@ def _line(cells: dict[str, Any], codes: dict[str, str], path: Path, row: int) ->
         return TrayLine.model_validate({**given, "reasons": reasons})
     except ValidationError as error:
         raise InputError(
-            "{path}, row {row} was altered ({cause}). Export the lot again.",
-            path=path,
-            row=row,
-            cause=first_complaint(error),
+            "{path}, row {row} was altered. Export the lot again.", path=path, row=row
         ) from error
 
 

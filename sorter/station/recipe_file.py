@@ -11,7 +11,7 @@ from models.files import write_atomically
 from models.model import MAX_BYTES, Model
 from sorter.inputs.text import read_text
 from sorter.journal.database import newer_format
-from sorter.station.forms import Form, first_complaint
+from sorter.station.forms import Form
 from sorter.station.recipes import Recipe, Recipes, Settings
 
 VERSION = 1
@@ -63,7 +63,8 @@ def _parse(form: type[Form], text: str, path: Path) -> Form:
     try:
         return form.model_validate_json(text)
     except ValidationError as error:
-        raise _damaged(path, first_complaint(error)) from error
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise _damaged(path, key or "JSON") from error
 
 
 def _damaged(path: Path, cause: str) -> InputError:

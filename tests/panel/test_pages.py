@@ -143,6 +143,26 @@ def test_bad_input_is_answered_in_words(rig, bad):
             assert "could not do that" not in answer.get("error", ""), url
 
 
+@pytest.mark.parametrize(
+    ("url", "wrong", "named"),
+    [
+        ("/lots/1/edit", {"date": "2027-02-30"}, "日期"),
+        ("/lots/1/edit", {"mounted": "1/5/27"}, "日期"),
+        ("/lots/1/edit", {"expected": "1.5"}, "预计粒数"),
+        ("/recipes/1/settings", {"purity": 100}, "目标纯度"),
+        ("/recipes/1/settings", {"confidence": 9}, "置信度"),
+        ("/recipes/1/settings", {"acceptance_hours": 0}, "小时"),
+        ("/recipes/1/settings", {"pass_mark": 99.5}, "合格线须低于"),
+    ],
+)
+def test_a_refusal_is_all_in_chinese(rig, url, wrong, named):
+    rig.sort(1)
+    rig.post("/language", language="zh")
+    sound = {"purity": 99, "pass_mark": 95, "confidence": 95, "acceptance_hours": 8}
+    refusal = rig.post(url, **sound | {"date": "2027-05-01"} | wrong)["error"]
+    assert named in refusal and not re.search("[A-Za-z]", refusal)
+
+
 def test_metrics(rig):
     rig.sort(10)
     rig.controller.state, rig.controller.alarm = State.HALTED, Fault("chute_jam")

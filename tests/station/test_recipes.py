@@ -17,7 +17,7 @@ def test_rollback_walks_back_through_the_history(station):
 
 
 def test_a_pass_mark_above_the_purity_is_refused(station):
-    with pytest.raises(InputError, match="below purity"):
+    with pytest.raises(InputError, match="below the purity"):
         station.recipes.configure(pass_mark=0.995)
 
 
