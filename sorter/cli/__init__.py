@@ -13,8 +13,26 @@ import click
 from drivers.faults import Fault
 from models.errors import InputError
 
+_TASKS = {
+    "Run a machine, simulated or real": ("simulate", "run", "scan", "timeline"),
+    "Set up a machine": ("install", "check", "safe"),
+    "Work through a season": ("status", "teach", "recipe", "lot", "tray", "audit", "drift"),
+    "Keep the records": ("log", "backup", "restore"),
+    "Work with files of spectra": ("train", "predict", "evaluate", "compare", "leds"),
+}
+
 
 class _Sorter(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = sorted(set(self.commands).difference(*_TASKS.values()))
+        width = max(map(len, self.commands))
+        for task, names in {**_TASKS, "More": others}.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    (name.ljust(width), self.commands[name].get_short_help_str(200))
+                    for name in names
+                )
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -34,7 +52,10 @@ class _Sorter(click.Group):
 @click.group(cls=_Sorter, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="cocoon-sorter")
 def main() -> None:
-    """Sort uncut silkworm cocoons by sex. New here? Try: sorter simulate"""
+    """Sort uncut silkworm cocoons by sex.
+
+    New here? Try `sorter simulate`, or `sorter run --simulate` for the panel.
+    """
 
 
 for _module in pkgutil.iter_modules(__path__):

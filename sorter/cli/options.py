@@ -8,7 +8,17 @@ from typing import Any
 
 import click
 
-ID = click.IntRange(1, 10**12)
+
+class _Id(click.ParamType):  # type: ignore[type-arg]  # not generic in click 8.2
+    """Unlike a plain `IntRange`, it keeps a limit that nobody meets out of `--help`."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return click.IntRange(1, 10**12).convert(value, param, ctx)
+
+
+ID = _Id()
 IN_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -19,6 +29,7 @@ state_option = click.option(
     envvar="COCOON_SORTER_STATE",
     show_default=True,
     show_envvar=True,
+    metavar="DIR",
     help="The folder that holds this machine's records.",
 )
 
@@ -32,6 +43,9 @@ language_option = click.option(
 )
 lot_option = click.option("--lot", type=ID, help="By default the open lot, or else the newest.")
 
+_FIRST_STEPS = ("start", "import", "open")
+"""The commands that may make a state folder. For the rest, a missing one is a slip."""
+
 
 def with_station(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `--state`, and passes the `Station` as the first argument."""
@@ -44,6 +58,11 @@ def with_station(command: Callable[..., None]) -> Callable[..., None]:
         from sorter.journal.database import FILE_NAME, unreadable
         from sorter.station import Station
 
+        if not (state.is_dir() or click.get_current_context().command.name in _FIRST_STEPS):
+            raise click.ClickException(
+                f"There are no records in {state}. Name their folder with --state; "
+                "`sorter run --simulate` keeps its own in simulated-state."
+            )
         try:
             station = Station(state)
             if station.simulated:

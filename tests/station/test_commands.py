@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -85,3 +86,15 @@ def test_a_season(sorter, empty, tmp_path):
 )
 def test_a_step_too_early_gets_one_line(sorter, line):
     assert sorter(line, status=1).splitlines()[1:][0].startswith("Error: ")
+
+
+def test_a_mistyped_state_folder_is_not_made(sorter, tmp_path):
+    assert "no records in typo" in sorter("status --state typo", status=1)
+    assert not (tmp_path / "typo").exists()
+    assert "is open" in sorter("teach start 9芙 --state new")
+
+
+def test_help_lists_every_command_once_and_whole(sorter):
+    text = sorter("--help").partition("Run a machine")[2]
+    assert sorted(re.findall(r"^  (\w+)  ", text, re.MULTILINE)) == sorted(main.commands)
+    assert "..." not in text
