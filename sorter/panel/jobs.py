@@ -6,8 +6,11 @@ import sys
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
+import numpy as np
+
 from models.errors import InputError
 from sorter.journal.backup import back_up
+from sorter.settings import Settings
 from sorter.station import Station
 from sorter.station.check import Check
 from sorter.station.labels import Slip
@@ -43,6 +46,16 @@ def check_model(station: Station, run: int) -> Check:
 
 def add_recipe(station: Station, file: Path, breed: str | None) -> int:
     return import_recipe(station.recipes, file, breed).id
+
+
+def add_practice_recipe(station: Station, settings: Settings) -> None:
+    """Teach a second simulated machine, in virtual time, and take its model."""
+    from sorter.simulation.simulate import Scenario, teach
+    from sorter.simulation.teaching import scan_for_teaching
+
+    breed = Scenario(settings).breed
+    spectra = scan_for_teaching(settings, np.random.default_rng(0), breed=breed)
+    station.recipes.add(breed, teach(spectra, seed=0))
 
 
 def merge(station: Station, out: Path, exports: list[Path], language: str) -> None:

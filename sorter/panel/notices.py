@@ -33,6 +33,8 @@ class Notice(NamedTuple):
     detail: str = ""
     mendable: bool = False
     """It may come from a fault that was injected into the simulator."""
+    untaught: bool = False
+    """The simulator can then offer a practice model."""
 
 
 def urgent(glance: Glance, _: Translate) -> Notice | None:
@@ -40,7 +42,7 @@ def urgent(glance: Glance, _: Translate) -> Notice | None:
     alarm, want = glance.status.alarm, glance.status.want
     if alarm and alarm.code in _OBSTACLES and glance.readable:
         if glance.obstacle:
-            return _alarm(glance.obstacle, _)
+            return _obstacle(glance, glance.obstacle, _)
         if glance.teaching:
             return Notice("good", _("Teaching is set up. Press Start to scan."))
         return Notice("good", _("The alarm is dealt with. Check the bins, then press Start."))
@@ -57,7 +59,7 @@ def advice(glance: Glance, _: Translate) -> Notice | None:
     if not glance.readable:
         return _alarm("journal", _)
     if glance.obstacle:
-        return _alarm(glance.obstacle, _)._replace(tone="warning", number=None)
+        return _obstacle(glance, glance.obstacle, _)._replace(tone="warning", number=None)
     if glance.teaching:
         title = _("Teaching {breed}: Start scans cocoons, and sorts none.")
         return Notice("plain", title.format(breed=glance.teaching.breed), link=_TEACH)
@@ -74,6 +76,11 @@ def advice(glance: Glance, _: Translate) -> Notice | None:
         title = _("No lot is open. Open one, or Start will.")
         return Notice("plain", title, link=("lots.new", _("New lot")))
     return None
+
+
+def _obstacle(glance: Glance, code: str, _: Translate) -> Notice:
+    """An open lot is tied to its own breed's model, so a practice model would not help it."""
+    return _alarm(code, _)._replace(untaught=code == "no_model" and not glance.lot)
 
 
 def _alarm(code: str, _: Translate) -> Notice:

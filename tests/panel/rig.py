@@ -1,7 +1,7 @@
 """The panel over a real station, with a controller that only reports what it is told to."""
 
 import io
-from contextlib import closing
+from contextlib import chdir, closing
 
 from sorter.control.carousel import Content
 from sorter.control.states import State, Status
@@ -30,17 +30,26 @@ class Controller:
 
 
 class Rig:
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, simulator=None, **settings):
         self.station = Station(folder / "state", simulated=True, durable=False)
         self.machine, self.controller = Machine(self.station), Controller()
         settings = settings_with(**{"language": "en", **settings})
-        self.panel = Panel(settings, self.station, self.controller, None)
+        self.panel = Panel(settings, self.station, self.controller, simulator)
         self.app = create_app(self.panel)
         self.client = self.app.test_client()
 
     def close(self):
         self.panel.close()
         self.machine.desk.close()
+
+    def work_in_process(self, monkeypatch):
+        """Spares each job a child's start-up."""
+
+        def run(bench, job, *arguments, **options):
+            with chdir(bench):
+                return job(self.station, *arguments, **options)
+
+        monkeypatch.setattr(self.panel.workshop, "run", run)
 
     def sort(self, pairs=200, breed="9芙"):
         self.station.recipes.add(breed, model())

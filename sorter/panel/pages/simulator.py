@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from flask import Blueprint, abort, render_template
 
+from sorter.panel import jobs
 from sorter.panel.context import _, panel, station
-from sorter.panel.forms import Answer, go, text
+from sorter.panel.forms import Answer, go, in_child, text
 
 if TYPE_CHECKING:
     from sorter.simulation.live import LiveSimulator
@@ -22,6 +23,12 @@ def overview() -> str:
 def start() -> Answer:
     _simulator().press("start")
     return {}
+
+
+@pages.post("/practise")
+def practise() -> Answer:
+    in_child(jobs.add_practice_recipe, panel.settings)
+    return go("live.overview", _("The practice model is ready. Press Start."))
 
 
 @pages.post("/inject")
