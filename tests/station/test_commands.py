@@ -94,6 +94,11 @@ def test_a_mistyped_state_folder_is_not_made(sorter, tmp_path):
     assert "is open" in sorter("teach start 9芙 --state new")
 
 
+def test_a_backup_to_an_absent_stick_is_refused(sorter, tmp_path):
+    assert "no folder stick" in sorter("backup stick/sorter.sqlite", status=1)
+    assert not (tmp_path / "stick").exists()
+
+
 def test_help_lists_every_command_once_and_whole(sorter):
     text = sorter("--help").partition("Run a machine")[2]
     assert sorted(re.findall(r"^  (\w+)  ", text, re.MULTILINE)) == sorted(main.commands)
