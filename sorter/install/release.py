@@ -18,9 +18,9 @@ OS_PYTHON = "/usr/bin/python3"
 _READ_SETTINGS = "import sys, sorter.settings as s; s.load_settings(sys.argv[1])"
 
 
-def find_source(wheels: Path | None) -> Path:
-    """Always a path: on a package index the name would find nothing, or a stranger's code."""
-    return _wheel_in(wheels) if wheels else _source_folder()
+def find_source(wheels: Path | None) -> Path | str:
+    """A path or a URL: on a package index the name would find nothing, or a stranger's code."""
+    return _wheel_in(wheels) if wheels else _own_origin()
 
 
 def _wheel_in(folder: Path) -> Path:
@@ -35,30 +35,36 @@ def _wheel_in(folder: Path) -> Path:
     return found[0]
 
 
-def _source_folder() -> Path:
-    """Where pip took the running copy from."""
+def _own_origin() -> Path | str:
+    """Where pip took the running copy from: a folder, a commit, or a wheel with its hash."""
     origin = json.loads(distribution("cocoon-sorter").read_text("direct_url.json") or "{}")
-    folder = Path(url2pathname(urlsplit(origin.get("url", "")).path))
-    if "dir_info" not in origin or not (folder / "pyproject.toml").is_file():
+    url: str = origin.get("url", "")
+    path = Path(url2pathname(urlsplit(url).path))
+    if not url or (url.startswith("file:") and not path.exists()):
         raise InputError(
-            "This copy of sorter has no source folder to install from. "
-            "Give --wheels, or run the sorter that is set up in the source folder."
+            "The folder or wheel that this copy of sorter came from is gone. "
+            "Give --wheels, or set sorter up again from its source."
         )
-    return folder
+    if vcs := origin.get("vcs_info"):
+        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    if digest := origin.get("archive_info", {}).get("hashes", {}).get("sha256"):
+        return f"{url}#sha256={digest}"
+    return path if "dir_info" in origin else url
 
 
 def idle_slot(current: Path) -> Path:
     return current.with_name("b" if current.resolve().name == "a" else "a")
 
 
-def build(slot: Path, source: Path, wheels: Path | None, analysis: bool) -> None:
+def build(slot: Path, source: Path | str, wheels: Path | None, analysis: bool) -> None:
     run(OS_PYTHON, "-I", "-m", "venv", "--clear", "--system-site-packages", slot)
     # Without --ignore-installed, pip would lean on the OS's libraries, which apt may change.
     options = ["--ignore-installed", "--only-binary=:all:", "--disable-pip-version-check"]
     if wheels:
         options += ["--isolated", "--no-index", f"--find-links={wheels.as_uri()}"]
     extra = "[analysis]" if analysis else ""
-    run(slot / "bin/pip", "install", "--no-cache-dir", *options, f"{source}{extra}")
+    wanted = f"{source}{extra}" if isinstance(source, Path) else f"cocoon-sorter{extra} @ {source}"
+    run(slot / "bin/pip", "install", "--no-cache-dir", *options, wanted)
 
 
 def try_out(slot: Path, settings: Path) -> str:

@@ -1,11 +1,13 @@
 """`sorter install` against a scratch root, with a small stand-in for the project's wheel."""
 
+import json
 import os
 import shutil
 import stat
 import subprocess
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -154,6 +156,20 @@ def test_a_link_out_of_the_scratch_root_is_not_followed(root, builds):
 
 def test_without_wheels_the_source_is_this_folder_and_never_a_name():
     assert release.find_source(None).samefile(PROJECT)
+
+
+def test_a_copy_from_git_or_a_wheel_installs_that_very_code(monkeypatch, tmp_path):
+    def source(url, **info):
+        record = SimpleNamespace(read_text=lambda _: json.dumps({"url": url, **info}))
+        monkeypatch.setattr(release, "distribution", lambda _: record)
+        return release.find_source(None)
+
+    url = tmp_path.as_uri()
+    assert source(url, vcs_info={"vcs": "git", "commit_id": "abc"}) == f"git+{url}@abc"
+    assert source(url, archive_info={"hashes": {"sha256": "12"}}) == f"{url}#sha256=12"
+    for lost in ("", f"{url}/gone.whl"):
+        with pytest.raises(InputError, match="Give --wheels"):
+            source(lost, archive_info={})
 
 
 class TestOnThePi:
