@@ -52,7 +52,7 @@ def main() -> None:
             scenario = Scenario(settings, cocoons, seed, model, **options)
             found.append(result_of(simulate(scenario, four.watch if compare else bool)))
             early.update(four.counts)
-        assert not any(result.breaches or result.stopped for result in found)
+        assert not any(result.breaches or result.halts for result in found)
         return found
 
     print(f"SIMULATED. Mean (range) of {len(SEEDS)} seeds, each with its own default model.")

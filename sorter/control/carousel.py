@@ -44,6 +44,7 @@ class Carousel:
         self._layout = machine.settings.layout
         self._mark = machine.pins.inputs.get("pocket_mark")
         self._marks_due = 0
+        self._quickest_s = math.inf
         self.pockets = [Pocket() for _ in range(self._layout.pockets)]
         self.position = 0
         """Confirmed indexes since homing."""
@@ -86,10 +87,15 @@ class Carousel:
     def index(self) -> Steps[None]:
         self.confirm()
         self.resting = False
-        self.in_beam += (self.at(self._layout.measure - 1),)
+        arriving = self.at(self._layout.measure - 1)
+        self.in_beam += (arriving,)
         self._marks_due += 2
+        began, charged_s = self._clock.now(), arriving.exposure_s
         stopped = yield from self._machine.table.index()
         self.position += 1
+        # The new pocket was charged for the whole move, but spent its first half out of the beam.
+        self._quickest_s = min(self._quickest_s, stopped - began)
+        arriving.exposure_s = max(arriving.exposure_s - self._quickest_s / 2, charged_s)
         yield from self._come_to_rest(stopped)
         self.confirm()
 

@@ -79,7 +79,8 @@ class Dropper:
             self._stopwatch.note("drop", bin_ if expected else "", opened, self._clock.now())
 
     def _is_due(self, position: int, may_drop: Callable[[], bool]) -> bool:
-        return self._carousel.position == position and self._carousel.resting and may_drop()
+        arrived = self._carousel.position == position and self._carousel.resting
+        return arrived and (may_drop() or not self._gate.has_trapdoor)
 
     def _await_journal(self, pocket: Pocket) -> Steps[None]:
         def committed() -> bool:

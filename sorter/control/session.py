@@ -47,9 +47,8 @@ class Session:
         self.state = State.PREPARING
         self._supplies.classes = job.model.classes if job.model else ()
         machine, model = self._machine, job.model
-        judge = model and bind(
-            model, machine.settings.spectrometer, machine.spectrometer.wavelengths
-        )
+        axis = machine.spectrometer.wavelengths
+        judge = bind(model, machine.settings.spectrometer, axis) if model else None
         self._measurer = measurer = Measurer(
             machine, self.carousel, self.light, self._desk, judge, early=not self._step_by_step
         )

@@ -105,3 +105,8 @@ def test_a_board_that_does_one_thing_at_a_time_sorts_too():
     in_turn = {"concurrent": False}
     result = sort(machine("prototype", arm=in_turn, table=in_turn), 40)
     assert (result.breaches, result.halts, result.fed) == (0, {}, 40)
+
+
+def test_the_prototype_has_light_enough_to_go_step_by_step():
+    result = sort(machine("prototype"), 30, step_by_step=True)
+    assert (result.breaches, result.halts, result.fed) == (0, {}, 30)
