@@ -46,6 +46,7 @@ def _own_origin() -> Path | str:
             "Give --wheels, or set sorter up again from its source."
         )
     if vcs := origin.get("vcs_info"):
+        url = url.replace("file:///", "file://localhost/")  # Bookworm's pip wants a host here
         return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     if digest := origin.get("archive_info", {}).get("hashes", {}).get("sha256"):
         return f"{url}#sha256={digest}"

@@ -165,7 +165,8 @@ def test_a_copy_from_git_or_a_wheel_installs_that_very_code(monkeypatch, tmp_pat
         return release.find_source(None)
 
     url = tmp_path.as_uri()
-    assert source(url, vcs_info={"vcs": "git", "commit_id": "abc"}) == f"git+{url}@abc"
+    commit = source(url, vcs_info={"vcs": "git", "commit_id": "abc"})
+    assert commit == f"git+file://localhost{tmp_path}@abc"
     assert source(url, archive_info={"hashes": {"sha256": "12"}}) == f"{url}#sha256=12"
     for lost in ("", f"{url}/gone.whl"):
         with pytest.raises(InputError, match="Give --wheels"):
