@@ -51,7 +51,7 @@ def find_layout(text: str, path: Path) -> Layout:
 
 
 def _sample(text: str, separator: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text[:2_000_000]), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = []
     try:
         for line, raw in enumerate(islice(reader, SAMPLE_ROWS), start=1):

@@ -51,18 +51,27 @@ def parse_export(text: str, path: Path) -> tuple[Floats, Floats]:
 def folder_spectra(folder: Path) -> Spectra:
     """Every export below a folder, in order of path."""
     files = _exports_in(folder)
-    exports = [parse_export(read_text(folder / file), folder / file) for file in files]
-    low, high = max(axis[0] for axis, _ in exports), min(axis[-1] for axis, _ in exports)
-    common = exports[0][0][(exports[0][0] >= low) & (exports[0][0] <= high)]
-    if len(common) < max(len(exports[0][0]) / 2, 2):
+    common, values = _on_one_axis(folder, files)
+    labels, batches = zip(*(_label_and_batch(file.parts[:-1]) for file in files), strict=True)
+    names = [file.as_posix() for file in files]
+    return Spectra(common, values, _if_any(labels), _if_any(batches), names=names)
+
+
+def _on_one_axis(folder: Path, files: list[Path]) -> tuple[Floats, Floats]:
+    """The first export's wavelengths, as far as all cover them, and a row for each export."""
+    exports = (parse_export(read_text(folder / file), folder / file) for file in files)
+    axis, first = next(exports)
+    values, start, stop = np.tile(first, (len(files), 1)), 0, len(axis)
+    for row, (own_axis, own_values) in enumerate(exports, start=1):
+        values[row] = np.interp(axis, own_axis, own_values)
+        start = max(start, int(axis.searchsorted(own_axis[0])))
+        stop = min(stop, int(axis.searchsorted(own_axis[-1], "right")))
+    if stop - start < max(len(axis) / 2, 2):
         raise InputError(
             "The exports in {path} cover different ranges. Keep one spectrometer's in a folder.",
             path=folder,
         )
-    values = [np.interp(common, *export) for export in exports]
-    labels, batches = zip(*(_label_and_batch(file.parts[:-1]) for file in files), strict=True)
-    names = [file.as_posix() for file in files]
-    return Spectra(common, values, _if_any(labels), _if_any(batches), names=names)
+    return axis[start:stop], values[:, start:stop]
 
 
 def _if_any(tags: tuple[str, ...]) -> tuple[str, ...] | None:

@@ -11,7 +11,7 @@ from sorter.inputs import ocean
 from sorter.inputs.label_sheet import with_sheet
 from sorter.inputs.labels import class_names
 from sorter.inputs.spectra_table import table_spectra
-from sorter.inputs.text import read_text
+from sorter.inputs.text import read_utf8
 from sorter.inputs.units import to_transmittance
 
 
@@ -30,15 +30,17 @@ def read_spectra(
     elif path.is_dir():
         spectra = ocean.folder_spectra(path)
         labels = labels or _own_sheet(path)
-    elif ocean.BEGIN.search(text := read_text(path), endpos=10_000):
-        wavelengths, values = ocean.parse_export(text, path)
+    elif ocean.BEGIN.search((content := read_utf8(path))[:10_000].decode(errors="ignore")):
+        wavelengths, values = ocean.parse_export(content.decode(), path)
         spectra = Spectra(wavelengths, [values], names=[path.name])
     else:
-        spectra = table_spectra(text, path)
+        spectra = table_spectra(content, path)
     if labels:
         spectra = with_sheet(spectra, Path(labels))
     if spectra.labels is not None:
         spectra = replace(spectra, labels=np.array(class_names(spectra.labels), dtype=np.str_))
+    if spectra.batches is not None:
+        spectra = replace(spectra, batches=np.array(class_names(spectra.batches), dtype=np.str_))
     spectra = replace(spectra, source=path.resolve().name.encode(errors="replace").decode())
     return to_transmittance(spectra, units) if units else spectra
 

@@ -22,8 +22,8 @@ _TRUTH = dict.fromkeys(("true", "1", "yes", "是"), True) | dict.fromkeys(
 )
 
 
-def table_spectra(text: str, path: Path) -> Spectra:
-    table = parse_table(text, path, repeated_names=True)
+def table_spectra(content: bytes, path: Path) -> Spectra:
+    table = parse_table(content, path, repeated_names=True)
     in_columns = _is_in_columns(table)
     if in_columns:
         table = _transposed(table, path)
@@ -57,9 +57,10 @@ def _transposed(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     known = folded(corner) in columns.LABEL + columns.BATCH
     turned = table.iloc[:, 1:].T.set_axis(table.iloc[:, 0].tolist(), axis=1).set_axis(names)
     text = turned.to_csv(sep="\t", index_label=corner if known else columns.NAME[0])
-    turned = parse_table(text, path, repeated_names=True)
-    for place, heading in enumerate(turned.columns):
-        if heading_number(heading) is not None:
+    turned = parse_table(text.encode(), path, repeated_names=True)
+    for place, (heading, cells) in enumerate(turned.items()):
+        sound = cells.dtype.kind in "if" and np.isfinite(cells).all()
+        if not sound and heading_number(heading) is not None:
             numbers(
                 turned.iloc[:, [place]].T.set_axis(names, axis=1).set_axis([f"{heading} nm"]), path
             )

@@ -13,9 +13,10 @@ import pandas as pd
 from models.errors import InputError
 from models.parts import Floats
 from sorter.inputs.layout import Layout, find_layout
-from sorter.inputs.text import read_text
+from sorter.inputs.text import read_utf8
 
 MAX_COLUMNS = 20_000
+SAMPLE_BYTES = 2_000_000
 UNNAMED = "Unnamed: "
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/"}
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|合计|总计|平均值?|均值|```", re.I)
@@ -31,15 +32,15 @@ def read_table(
     keeps numbers as they are spelt, for names such as 007.
     """
     return parse_table(
-        read_text(Path(path)), Path(path), repeated_names=repeated_names, as_text=as_text
+        read_utf8(Path(path)), Path(path), repeated_names=repeated_names, as_text=as_text
     )
 
 
 def parse_table(
-    text: str, path: Path, *, repeated_names: bool = False, as_text: bool = False
+    content: bytes, path: Path, *, repeated_names: bool = False, as_text: bool = False
 ) -> pd.DataFrame:
-    layout = find_layout(text, path)
-    cells = _without_summary(_cells(text, layout, path, as_text))
+    layout = find_layout(content[:SAMPLE_BYTES].decode(errors="ignore"), path)
+    cells = _without_summary(_cells(content, layout, path, as_text))
     columns = {
         index: cells[index] if as_text else _tidy(cells[index], layout.decimal) for index in cells
     }
@@ -78,7 +79,7 @@ def numbers(table: pd.DataFrame, path: Path | str) -> Floats:
     return array
 
 
-def _cells(text: str, layout: Layout, path: Path, as_text: bool) -> pd.DataFrame:
+def _cells(content: bytes, layout: Layout, path: Path, as_text: bool) -> pd.DataFrame:
     if len(layout.header) > MAX_COLUMNS:
         raise InputError(
             "{path} has more than {limit} columns. Split it.", path=path, limit=MAX_COLUMNS
@@ -86,7 +87,7 @@ def _cells(text: str, layout: Layout, path: Path, as_text: bool) -> pd.DataFrame
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             cells = pd.read_csv(
-                io.BytesIO(text.replace("\0", "").encode()),
+                io.BytesIO(content.replace(b"\0", b"")),
                 sep=layout.separator,
                 decimal=layout.decimal,
                 names=range(len(layout.header)),
@@ -97,6 +98,8 @@ def _cells(text: str, layout: Layout, path: Path, as_text: bool) -> pd.DataFrame
                 keep_default_na=False,
                 na_values=[""],
             )
+        if not isinstance(cells.index, pd.RangeIndex):  # pandas makes spare cells an index
+            raise pd.errors.ParserError(f"line {layout.header_line + 1}")
     except pd.errors.ParserError as error:
         raise InputError(
             "{path} has an uneven row ({detail}). Correct that row.",

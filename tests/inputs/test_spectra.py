@@ -104,6 +104,11 @@ def test_a_journal_is_known_by_its_folder_or_its_content(tmp_path):
         assert (spectra.labels.tolist(), spectra.acquisition.scans) == (["female", "male"], 4)
 
 
+def test_a_batch_is_one_whatever_its_letter_case(read):
+    spectra = read("batch,900,901\nmay,1,2\nMAY,1,3\nmay,1,4\n")
+    assert spectra.batches.tolist() == ["may"] * 3
+
+
 def test_folders_give_labels_and_batches(tmp_path):
     export(tmp_path / "may" / "雌" / "1.txt", VALUES[0])
     export(tmp_path / "雄" / "june" / "1.txt", [0.5, 0.375, 0.75, 1], [*AXIS, 1100])

@@ -67,6 +67,7 @@ def test_a_workbook_is_read_from_its_one_main_sheet(tmp_path):
         (b"a,a\n1,2\n", "2 columns named a"),
         (b"a\tb\n1,234\t5\n", "1,234 may mark decimals or thousands"),
         (b"a,b\n" + b"1,2\n" * 300 + b"1,2,3\n", "line 302"),
+        (b' "\n;,', "uneven row"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
         (b"PK\x03\x04 cut", "damaged"),
         (b"\xd0\xcf\x11\xe0", r"old \.xls"),
@@ -87,6 +88,19 @@ def test_the_size_limit_counts_unpacked_bytes(path, monkeypatch):
         read_table(path)
 
 
+def test_a_small_file_has_a_lower_limit(path, monkeypatch):
+    monkeypatch.setattr(text, "MAX_TEXT_MEGABYTES", 1)
+    path.write_bytes(gzip.compress(b"[]," * 400_000))
+    with pytest.raises(InputError, match="more than 1 MB"):
+        text.read_text(path)
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+def test_chinese_is_found_far_down_a_file(path, encoding):
+    path.write_bytes(("1,a\r\n" * 300_000 + "2,雌").encode(encoding))
+    assert text.read_utf8(path) == ("1,a\n" * 300_000 + "2,雌").encode()
+
+
 @pytest.mark.parametrize("cell", ["", "n/a", "inf", "#DIV/0!", "about 3"])
 def test_a_bad_number_is_named_by_row_and_column(path, cell):
     path.write_text(f"Title\n\na,b\n1,2\n\n3,{cell}\n5,6\n")
@@ -102,13 +116,14 @@ def test_numbers_read_back(rows, marks):
     written = pd.DataFrame(rows, columns=list("abc")).to_csv(
         sep=marks[0], decimal=marks[1], index=False
     )
-    assert parse_table(written, Path("t")).to_numpy().tolist() == [pytest.approx(r) for r in rows]
+    table = parse_table(written.encode(), Path("t"))
+    assert table.to_numpy().tolist() == [pytest.approx(r) for r in rows]
 
 
 @given(st.text('ab1.,;\t" \n-e', max_size=40))
 def test_any_text_gives_a_table_or_a_message(content):
     try:
-        assert not parse_table(content, Path("t")).empty
+        assert not parse_table(content.encode(), Path("t")).empty
     except InputError as error:
         assert str(error)
 
