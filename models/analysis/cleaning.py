@@ -11,6 +11,7 @@ from models.analysis.layers import Array
 from models.errors import InputError
 
 MIN_CLASS_ROWS = 3
+MAX_CLASSES = 1000
 FAR = 2.0  # lengths of a column's 5-95% range, beyond that range
 WILD = 6.0  # robust standard deviations of the held-out error
 
@@ -44,6 +45,13 @@ def require_rows(y: Array) -> None:
     names, counts = np.unique(y, return_counts=True)
     if len(names) < 2:
         raise InputError("No more than one class has rows to learn from. Bring at least two.")
+    if len(names) > MAX_CLASSES:
+        raise InputError(
+            "The target has {count} different values, and the limit is {limit} classes. Check "
+            "--target, or use `sorter analyze weight` for a quantity.",
+            count=len(names),
+            limit=MAX_CLASSES,
+        )
     if counts.min() < MIN_CLASS_ROWS:
         raise InputError(
             "Class {name} has only {count} distinct rows, too few to learn. Bring at least "

@@ -23,7 +23,7 @@ MAX_CATEGORIES = 20
 LEAST_WAVELENGTHS = 20
 REMARKS = ("remark", "remarks", "note", "notes", "comment", "description", "备注", "说明")
 _NOT_MEASURED = {*KEYS, *REMARKS, *columns.NAME, *columns.SIMULATED, "index", "row", "seen"}
-_QUANTITY = re.compile(r"[-+<>~≈]?\s*\d*[.,]?\d+(e[-+]?\d+)?\s*[^\d\s]{0,3}", re.I)
+_QUANTITY = re.compile(r"[-+<>~≈$¥￥€£]?\s*\d*[.,]?\d+(e[-+]?\d+)?\s*[^\d\s]{0,3}", re.I)
 
 
 def find(table: pd.DataFrame, names: Iterable[str], path: Path) -> list[str]:
