@@ -40,7 +40,13 @@ def checked_judge(model: Model, spectra: Spectra) -> Judge:
     mirrored = (found - found.mean()) @ (usual - usual.mean()) < -0.7 * len(
         found
     ) * found.std() * usual.std()
-    if not 1 / UNIT_RATIO < ratio < UNIT_RATIO or (mirrored and judge(middle).oddness > 1):
+    if mirrored and judge(middle).oddness > 1:
+        raise InputError(
+            "The spectra are in other units than the model's: they peak where its teaching spectra "
+            "dip, as absorbance does against transmittance. Declare the units with --units, "
+            "both here and when training."
+        )
+    if not 1 / UNIT_RATIO < ratio < UNIT_RATIO:
         raise InputError(
             "The spectra are in other units than the model's: their values are near {found:.3g}, "
             "and it learnt from values near {usual:.3g}. Declare the units with --units, "

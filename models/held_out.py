@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from models.model import HeldOut
 from models.parts import Flags, Floats
@@ -45,6 +44,8 @@ class Trial(NamedTuple):
     @property
     def beats_chance(self) -> bool:
         """Fisher's exact test of the best guesses against the truth."""
+        from scipy.stats import hypergeom  # slow to load, and `predict` does without
+
         scores, second = self.sound
         guess = scores > 0
         luck = hypergeom.sf((guess & second).sum() - 1, len(second), second.sum(), guess.sum())

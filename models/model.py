@@ -165,7 +165,10 @@ class Model(Part):
     @classmethod
     def load(cls, path: Path | str) -> "Model":
         with Path(path).open("rb") as file:
-            return cls.from_json(file.read(MAX_BYTES), str(path))
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise _damaged(str(path), f"> {MAX_BYTES // 10**6} MB")
+        return cls.from_json(content, str(path))
 
 
 class _Envelope(BaseModel, extra="allow"):

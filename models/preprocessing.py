@@ -1,6 +1,7 @@
 """What is done to a spectrum before its bands are read."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, PositiveFloat
 
 from models.parts import Floats, Indices, Part
@@ -30,11 +31,10 @@ class Preprocessing(Part):
         values = self.scaled(values)
         if not self.derivative:
             return values
-        neighbours, kernel = self._slope(values.shape[-1])
-        slope = np.zeros_like(values)
-        for pixels, weight in zip(neighbours.T, kernel, strict=True):
-            slope += weight * values.take(pixels, axis=-1)
-        return slope
+        offsets, kernel = self._slope()
+        padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(self.derivative,) * 2], "edge")
+        windows = sliding_window_view(padded, len(offsets), axis=-1)
+        return np.asarray(np.einsum("...i,i", windows, kernel))
 
     def scaled(self, values: Floats) -> Floats:
         """The steps before the derivative."""
@@ -50,11 +50,11 @@ class Preprocessing(Part):
         """Weights on `scaled` that give what these give on the preprocessed spectrum."""
         if not self.derivative:
             return weights
-        neighbours, kernel = self._slope(len(weights))
+        offsets, kernel = self._slope()
+        neighbours = np.clip(np.arange(len(weights))[:, None] + offsets, 0, len(weights) - 1)
         folded = np.bincount(neighbours.ravel(), np.outer(weights, kernel).ravel(), len(weights))
         return folded.astype(np.float64)
 
-    def _slope(self, pixels: int) -> tuple[Indices, Floats]:
+    def _slope(self) -> tuple[Indices, Floats]:
         offsets = np.arange(-self.derivative, self.derivative + 1)
-        neighbours = np.clip(np.arange(pixels)[:, None] + offsets, 0, pixels - 1)
-        return neighbours, offsets / float(offsets @ offsets)
+        return offsets, offsets / float(offsets @ offsets)

@@ -23,12 +23,24 @@ class TeachingSet(NamedTuple):
 
 
 def teaching_set(spectra: Spectra, least: int = LEAST_PER_CLASS) -> TeachingSet:
-    """The finite, labelled spectra, each once: a copy would be tested on what its twin taught."""
+    """The finite, labelled spectra, each once: a copy would be tested on what its twin taught.
+
+    A spectrum whose copies disagree on its label has none.
+    """
     if spectra.labels is None or not (spectra.labels != "").any():
         raise InputError("The spectra have no labels. Add a column named label.")
     usable = np.flatnonzero((spectra.labels != "") & np.isfinite(spectra.values).all(axis=1))
-    firsts = {hash(spectra.values[row].tobytes()): row for row in usable[::-1]}
-    rows = np.array(sorted(firsts.values()), np.intp)
+    copies: dict[int, list[int]] = {}
+    for row in usable.tolist():
+        copies.setdefault(hash(spectra.values[row].tobytes()), []).append(row)
+    rows = np.array([c[0] for c in copies.values() if len(set(spectra.labels[c])) == 1], np.intp)
+    if len(rows) < 2 * least <= len(usable):
+        raise InputError(
+            "Of {total} labelled spectra, {count} are copies, or have a copy with another label. "
+            "Check the export, or measure more cocoons.",
+            total=len(usable),
+            count=len(usable) - len(rows),
+        )
     labels = spectra.labels[rows]
     counts = Counter(labels.tolist())
     found = ", ".join(f"{name} ({count})" for name, count in counts.most_common(6))

@@ -169,6 +169,14 @@ def test_unfit_labels_are_refused_by_name(labels, cause):
         train(replace(planted(40), labels=labels))
 
 
+def test_copies_that_disagree_on_the_label_are_left_out():
+    spectra = planted(40).take(np.r_[:40, 0, 1])
+    spectra.labels[40] = min(set(spectra.labels) - {spectra.labels[0]})
+    assert teaching_set(spectra).spectra.names.tolist() == [str(n) for n in range(2, 41)]
+    with pytest.raises(InputError, match="42 are copies"):
+        teaching_set(replace(spectra, values=np.ones_like(spectra.values)))
+
+
 def test_the_least_data_still_trains():
     spectra = planted(20, gap=30).within(960, 990)
     spectra.values[:, 0] = 0.25
