@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from models.analysis.training import Schedule
     from models.analysis.vae_cgan import Generator
 
+MAX_GRADES = 50
+"""The forest's memory grows with rows times classes."""
 PAPER = {
     "scaling": "min-max",
     "vae_steps": 5000,
@@ -72,7 +74,7 @@ class Augmenting(GapFilling):
                 raise InputError("Set {name} to one of {choices}.", name=name, choices=choices)
         first = first_of_each(X, y)
         X, y = X[first], y[first]
-        require_rows(y)
+        require_rows(y, MAX_GRADES)
         self.classes_, y, self.real_counts_ = np.unique(y, return_inverse=True, return_counts=True)
         self.fill_ = modes(X)
         self.scaler_ = Knots.fit(self._filled(X), self.scaling)

@@ -40,17 +40,17 @@ class GapFilling(BaseEstimator):  # type: ignore[misc]
         return np.where(gaps, self.fill_, X) if gaps.any() else X
 
 
-def require_rows(y: Array) -> None:
+def require_rows(y: Array, most_classes: int = MAX_CLASSES) -> None:
     """Refuse labels that nothing can be learnt from."""
     names, counts = np.unique(y, return_counts=True)
     if len(names) < 2:
         raise InputError("No more than one class has rows to learn from. Bring at least two.")
-    if len(names) > MAX_CLASSES:
+    if len(names) > most_classes:
         raise InputError(
             "The target has {count} different values, and the limit is {limit} classes. Check "
             "--target, or use `sorter analyze weight` for a quantity.",
             count=len(names),
-            limit=MAX_CLASSES,
+            limit=most_classes,
         )
     if counts.min() < MIN_CLASS_ROWS:
         raise InputError(

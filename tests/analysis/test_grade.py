@@ -99,8 +99,8 @@ def test_refusals():
     X, y = parts()
     with pytest.raises(InputError, match="Class odd has only 2"):
         GradeClassifier().fit(X, y.mask(y.index < 2, "odd"))
-    with pytest.raises(InputError, match="limit is 1000 classes"):
-        GradeClassifier().fit(np.arange(3003.0)[:, None], np.arange(3003) // 3)
+    with pytest.raises(InputError, match="limit is 50 classes"):
+        GradeClassifier().fit(np.arange(153.0)[:, None], np.arange(153) // 3)
     with pytest.raises(InputError, match="at least two"):
         GradeClassifier().fit(X, ["B"] * len(y))
     with pytest.raises(InputError, match="Set generator"):
