@@ -81,7 +81,7 @@ def _sheet_text(path: Path, content: bytes) -> str:
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     texts = {s.title: _rows_text(s) for s in book.worksheets if s.sheet_state == "visible"}
-    sizes = {title: len(text.split()) for title, text in texts.items()}
+    sizes = {title: _word_count(text) for title, text in texts.items()}
     tables = [title for title, size in sizes.items() if size > max(sizes.values()) / 2]
     if len(tables) > 1:
         raise InputError(
@@ -90,6 +90,10 @@ def _sheet_text(path: Path, content: bytes) -> str:
             sheets=", ".join(tables),
         )
     return texts[tables[0]] if tables else ""
+
+
+def _word_count(text: str) -> int:
+    return sum(len(line.split()) for line in text.splitlines())
 
 
 def _rows_text(sheet: Any) -> str:
