@@ -6,11 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from models.errors import InputError
+
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
     """A place to write, which becomes `path` only once it is whole and on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():  # making it would put on the card what was meant for a stick
+        raise InputError(
+            "There is no folder {folder}. Plug in and mount the stick, or make the folder.",
+            folder=path.parent,
+        )
     with TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
         draft = Path(folder) / path.name
         yield draft
@@ -20,6 +26,7 @@ def drafting(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path | str, content: str | bytes) -> None:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     with drafting(Path(path)) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 

@@ -42,6 +42,8 @@ class _Sorter(click.Group):
             from sorter.alarms import describe
 
             raise click.ClickException(describe(fault.code, fault.detail)) from fault
+        except MemoryError as error:
+            raise click.ClickException("Memory ran out. Split the input into parts.") from error
         except BrokenPipeError:
             raise
         except OSError as error:

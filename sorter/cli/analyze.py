@@ -30,7 +30,13 @@ _learning = _all(
     _table,
     click.option("--features", metavar="A,B", help="Use these columns as the inputs."),
     click.option("--ignore", metavar="A,B", help="Leave these columns out."),
-    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
+    click.option(
+        "--seed",
+        type=click.IntRange(0, 2**32 - 1),
+        default=0,
+        metavar="S",
+        help="The same seed gives the same result.",
+    ),
     _output,
 )
 _target = click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")

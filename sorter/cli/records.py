@@ -94,10 +94,6 @@ def backup(file: Path, state: Path) -> None:
     """Copy all records and recipes to one FILE. The machine may be running."""
     from sorter.journal.backup import back_up
 
-    if not file.parent.is_dir():  # making it would put the backup on the card it is to outlive
-        raise click.ClickException(
-            f"There is no folder {file.parent}. Plug in and mount the stick, or make the folder."
-        )
     back_up(state, file)
     click.echo(f"Wrote {file}")
 

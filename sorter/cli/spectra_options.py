@@ -44,7 +44,13 @@ kind_option = click.option(
     show_default=True,
     help="Single wavelengths, or band areas up to 15 nm wide.",
 )
-seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31),
+    default=0,
+    metavar="S",
+    help="The same seed gives the same result.",
+)
 
 
 def with_jobs(default: int) -> Callable[[Command], Command]:

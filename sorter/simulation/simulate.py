@@ -130,7 +130,17 @@ def _recorded_lot(
     fed = recorded.usable_part(scenario.spectra)
     if (model := scenario.model) is None:
         taught, fed = recorded.split(fed, teaching)
-        model = teach(taught, scenario.seed, scenario.progress)
+        try:
+            model = teach(taught, scenario.seed, scenario.progress)
+        except InputError as refusal:
+            raise InputError(
+                "Teaching on {count} of the spectra, from {low:.0f} to {high:.0f} nm as the "
+                "simulated spectrometer allows, failed: {refusal}",
+                count=len(taught),
+                low=taught.wavelengths[0],
+                high=taught.wavelengths[-1],
+                refusal=refusal,
+            ) from refusal
     model.on(fed.wavelengths)  # refuses a model that needs pixels outside the file
     # Recorded spectra have been smoothed once already.
     spectrometer = scenario.settings.spectrometer.model_copy(update={"boxcar": 0})

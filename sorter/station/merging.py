@@ -62,7 +62,10 @@ def _line(cells: dict[str, Any], codes: dict[str, str], path: Path, row: int) ->
         return TrayLine.model_validate({**given, "reasons": reasons})
     except ValidationError as error:
         raise InputError(
-            "{path}, row {row} was altered. Export the lot again.", path=path, row=row
+            "{path}, row {row} was altered ({column}). Export the lot again.",
+            path=path,
+            row=row,
+            column=(*error.errors()[0]["loc"], "count")[0],
         ) from error
 
 

@@ -113,6 +113,13 @@ def test_unusable_recordings_are_refused(axis, value, labels, complaint):
         recorded.usable_part(Spectra(axis, [[value, value]], labels))
 
 
+def test_a_failed_teaching_says_which_part_of_the_file_it_had():
+    values = np.random.default_rng(0).uniform(0.4, 0.5, (22, 61))
+    spectra = Spectra(np.arange(400, 1001, 10), values, ["a", "b"] * 11)
+    with pytest.raises(InputError, match="on 11 of the spectra, from 900 to 1000 nm"):
+        simulate(Scenario(machine(), spectra=spectra))
+
+
 def test_real_spectra_are_sorted_through_the_real_drivers(shared):
     data = shared / "data" / "wheat_halland_oland.csv.gz"
     result = json.loads(run("--spectra", data, "--machine", "fast", "--json").stdout)
