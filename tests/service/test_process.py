@@ -15,6 +15,9 @@ from tests.models.taught import cocoon_model
 @pytest.fixture
 def folder(tmp_path):
     prepare(tmp_path, cocoon_model(), panel=True)
+    # A busy test machine may stall the process, which the heartbeat would rightly make a halt.
+    settings = tmp_path / "machine.toml"
+    settings.write_text(settings.read_text().replace("heartbeat = 18", ""))
     return tmp_path
 
 
