@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import click
 
-_IN = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OUT = click.Path(dir_okay=False, path_type=Path)
+from sorter.cli.options import IN_FILE, OUT_FILE, Bounded
+
 _COUNT = click.IntRange(1)
 
 
@@ -17,13 +16,13 @@ def _all(*decorators: Callable[..., Any]) -> Callable[[Callable[..., None]], Cal
 
 
 _table = _all(
-    click.argument("table", type=_IN),
-    click.option("--join", type=_IN, help="A table of measured values, matched by --key."),
+    click.argument("table", type=IN_FILE),
+    click.option("--join", type=IN_FILE, help="A table of measured values, matched by --key."),
     click.option("--key", metavar="COLUMN", help="What names a row.  [default: number or id]"),
 )
-_saved = _all(click.argument("model", type=_IN), _table)
+_saved = _all(click.argument("model", type=IN_FILE), _table)
 _output = _all(
-    click.option("--report", type=_OUT, help="Where to write the HTML report."),
+    click.option("--report", type=OUT_FILE, help="Where to write the HTML report."),
     click.option("--json", is_flag=True, help="Print one JSON object."),
 )
 _learning = _all(
@@ -44,13 +43,15 @@ _preset = click.option(
     "--preset", type=click.Choice(["default", "paper"]), help="paper: the published settings."
 )
 _fitting = _all(
-    click.option("--out", type=_OUT, required=True, help="The model file to write."),
+    click.option("--out", type=OUT_FILE, required=True, help="The model file to write."),
     _preset,
     click.option("--test/--no-test", default=True, help="Also fit with rows held out, to test."),
     _learning,
 )
 _described = _all(
-    click.option("--attributes", type=_IN, required=True, help="A row of numbers for each class."),
+    click.option(
+        "--attributes", type=IN_FILE, required=True, help="A row of numbers for each class."
+    ),
     click.option("--target", metavar="COLUMN", help="The class of a row.  [default: label]"),
     click.option("--epochs", type=_COUNT, help="Passes over the rows by the generator."),
     click.option("--batch-size", type=click.IntRange(2, 1024)),
@@ -90,8 +91,8 @@ def _run(action: str, options: dict[str, Any]) -> None:
 @_fitting
 @click.option("--inputs", "n_features", type=_COUNT, help="Keep this many best-correlated inputs.")
 @click.option("--centres", "n_centres", type=click.IntRange(1, 2000))
-@click.option("--width", type=click.FloatRange(0.01, 1000), help="In standard deviations.")
-@click.option("--ridge", type=click.FloatRange(0, 1e12))
+@click.option("--width", type=Bounded(0.01, 1000), help="In standard deviations.")
+@click.option("--ridge", type=Bounded(0, 1e12))
 @click.option("--transform", "target_transform", type=click.Choice(["none", "log", "log-log"]))
 @click.option("--clean/--no-clean", default=True, help="Leave gross outliers out of training.")
 @click.option("--girth", metavar="COLUMN", help="In cm, for the horse formulas.")
@@ -105,7 +106,7 @@ def fit_weight(**options: Any) -> None:
 @_target
 @_fitting
 @click.option("--generator", type=click.Choice(["vae-cgan", "vae", "gan", "none"]))
-@click.option("--confidence", type=click.FloatRange(0, 1), help="Needed to keep a generated row.")
+@click.option("--confidence", type=Bounded(0, 1), help="Needed to keep a generated row.")
 def fit_grade(**options: Any) -> None:
     """Learn from TABLE."""
     _run("fit", options)
@@ -114,10 +115,8 @@ def fit_grade(**options: Any) -> None:
 @zero_shot.command("fit")
 @_described
 @_fitting
-@click.option(
-    "--commonality", type=click.FloatRange(0, 1e6), help="That term's weight; 0 for none."
-)
-@click.option("--auxiliary", type=click.FloatRange(0, 1e6), help="λ of the classification term.")
+@click.option("--commonality", type=Bounded(0, 1e6), help="That term's weight; 0 for none.")
+@click.option("--auxiliary", type=Bounded(0, 1e6), help="λ of the classification term.")
 def fit_zero_shot(**options: Any) -> None:
     """Learn from the seen classes of TABLE, a table or an xlsa17 .mat file."""
     _run("fit", options)
@@ -125,7 +124,7 @@ def fit_zero_shot(**options: Any) -> None:
 
 @weight.command("predict")
 @_saved
-@click.option("--level", type=click.FloatRange(0.5, 0.999), default=0.9, show_default=True)
+@click.option("--level", type=Bounded(0.5, 0.999), default=0.9, show_default=True)
 def predict_weight(**options: Any) -> None:
     """Print CSV: a prediction for each row, and an interval that holds --level of true values."""
     _run("predict", options)

@@ -8,7 +8,7 @@ import click
 
 from models.errors import InputError
 from sorter.cli import spectra_options as options
-from sorter.cli.options import OUT_FILE
+from sorter.cli.options import OUT_FILE, Bounded
 
 if TYPE_CHECKING:
     from models.spectra import Spectra
@@ -87,7 +87,7 @@ def compare(spectra: "Spectra", out: Path, span: Span, **settings: Any) -> None:
 @click.option(
     "--width",
     "widths",
-    type=options.Bounded(1, 500),
+    type=Bounded(1, 500),
     multiple=True,
     default=[20, 50, 100],
     show_default=True,

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from sorter.cli.options import OUT_FILE
+
 DEFAULT_CONFIG = "/etc/cocoon-sorter/machine.toml"
 
 config_option = click.option(
@@ -15,7 +17,7 @@ config_option = click.option(
 )
 trace_option = click.option(
     "--trace",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUT_FILE,
     metavar="FILE",
     help="Record all that passes on the wires, for a bug report.",
 )

@@ -11,7 +11,7 @@ import click
 
 from models.errors import InputError
 from sorter.cli import spectra_options as options
-from sorter.cli.options import IN_FILE, OUT_FILE
+from sorter.cli.options import IN_FILE, OUT_FILE, Bounded
 
 if TYPE_CHECKING:
     from models.spectra import Spectra
@@ -37,7 +37,7 @@ model_argument = click.argument("model_file", metavar="MODEL", type=IN_FILE)
 )
 @click.option(
     "--purity",
-    type=options.Bounded(0.5, 1, max_open=True),
+    type=Bounded(0.5, 1, max_open=True),
     default=0.99,
     show_default=True,
     help="The share of the right class that each bin must hold.",

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import wraps
@@ -16,6 +17,14 @@ class _Id(click.ParamType):  # type: ignore[type-arg]  # not generic in click 8.
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return click.IntRange(1, 10**12).convert(value, param, ctx)
+
+
+class Bounded(click.FloatRange):
+    """click's own range lets nan through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail(f"{value} is not a number.", param, ctx) if math.isnan(number) else number
 
 
 ID = _Id()

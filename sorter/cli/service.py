@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sorter.cli.machine_options import DEFAULT_CONFIG, config_option, state_folder, trace_option
-from sorter.cli.options import state_option
+from sorter.cli.options import Bounded, state_option
 
 
 @click.command()
@@ -18,7 +18,7 @@ from sorter.cli.options import state_option
 )
 @click.option(
     "--speed",
-    type=click.FloatRange(1, 1000),
+    type=Bounded(1, 1000),
     metavar="TIMES",
     help="Run the simulator faster than the wall clock.",
 )

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sorter.cli.options import state_option
+from sorter.cli.options import IN_FILE, OUT_FILE, Bounded, state_option
+from sorter.cli.spectra_options import DATA, UNITS
 
 if TYPE_CHECKING:
     from sorter.simulation.result import Result
-
-_FILE = click.Path(exists=True, path_type=Path)
-_UNITS = click.Choice(["counts", "transmittance", "percent", "absorbance"])
 
 
 @click.command()
@@ -38,13 +36,13 @@ _UNITS = click.Choice(["counts", "transmittance", "percent", "absorbance"])
     metavar="NAME|FILE",
     help="gantry, fast, prototype, or a settings file.",
 )
-@click.option("--model", type=_FILE, help="Sort with this model instead of teaching one first.")
-@click.option("--spectra", type=_FILE, metavar="DATA", help="Put recorded spectra on the table.")
-@click.option("--units", type=_UNITS, help="What the values in --spectra are.")
+@click.option("--model", type=IN_FILE, help="Sort with this model instead of teaching one first.")
+@click.option("--spectra", type=DATA, metavar="DATA", help="Put recorded spectra on the table.")
+@click.option("--units", type=UNITS, help="What the values in --spectra are.")
 @click.option("--breed", metavar="NAME", help="Another of the simulator's fictitious breeds.")
 @click.option(
     "--faults",
-    type=click.FloatRange(0, 1),
+    type=Bounded(0, 1),
     default=0.0,
     metavar="PER_COCOON",
     help="Inject faults at random, e.g. 0.01.",
@@ -64,7 +62,7 @@ _UNITS = click.Choice(["counts", "transmittance", "percent", "absorbance"])
 )
 @click.option(
     "--timeline",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUT_FILE,
     metavar="PNG",
     help="Draw a few cycles.",
 )
@@ -131,7 +129,7 @@ def simulate(
 @state_option
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUT_FILE,
     metavar="PNG",
     help="Also draw the last few cycles.",
 )

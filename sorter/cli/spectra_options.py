@@ -1,10 +1,8 @@
 """Arguments that the commands on spectra share."""
 
-import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,14 +10,6 @@ from models.errors import InputError
 from sorter.cli.options import IN_FILE
 
 Command = Callable[..., None]
-
-
-class Bounded(click.FloatRange):
-    """click's own range lets nan through."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        return self.fail(f"{value} is not a number.", param, ctx) if math.isnan(number) else number
 
 
 def _span(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
@@ -32,6 +22,8 @@ def _span(_: click.Context, __: click.Parameter, text: str | None) -> tuple[floa
     return (low, high) if text else None
 
 
+DATA = click.Path(exists=True, path_type=Path)
+UNITS = click.Choice(["counts", "transmittance", "percent", "absorbance"], case_sensitive=False)
 BAND_COUNT = click.IntRange(1, 200)
 
 range_option = click.option(
@@ -77,10 +69,10 @@ def with_jobs(default: int) -> Callable[[Command], Command]:
 def with_spectra(command: Command) -> Command:
     """Adds DATA, `--units` and `--labels`, and passes what they hold as `spectra`."""
 
-    @click.argument("data", type=click.Path(exists=True, path_type=Path))
+    @click.argument("data", type=DATA)
     @click.option(
         "--units",
-        type=click.Choice(["counts", "transmittance", "percent", "absorbance"], False),
+        type=UNITS,
         help="What DATA holds. It is converted to transmittance.",
     )
     @click.option("--labels", type=IN_FILE, help="A sheet with the columns name and label.")

@@ -65,6 +65,11 @@ def test_an_unknown_name_is_refused_with_the_choices(model, option):
     assert (result.exit_code, "nonsense" in result.stderr) == (1, True)
 
 
+def test_a_fault_rate_that_is_no_number_is_refused(model):
+    result = run("--model", model, "--faults", "nan")
+    assert (result.exit_code, "not a number" in result.stderr) == (2, True)
+
+
 def test_teaching_spectra_come_through_the_machine_and_are_marked():
     spectra = scan_for_teaching(machine("fast"), np.random.default_rng(0), 40)
     assert (spectra.simulated, spectra.acquisition.scans) == (True, 4)
